@@ -1,0 +1,45 @@
+"""Canonical correlation analysis: W = W_s · W_t⁻¹."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from linmap_core.errors import InputError
+from linmap_core.maps.base import LinearMap, Side
+from linmap_core.maps.steps import shrunk_power
+from linmap_core.spaces import Array
+
+
+class CCAMap(LinearMap):
+    """Into the space where both sides correlate most, then out through the target's inverse.
+
+    `shrinkage`, from 0 to 1, pulls both covariances towards a multiple of the identity. None
+    estimates it from the data.
+    """
+
+    method = "cca"
+
+    def __init__(
+        self, shrinkage: float | None = None, steps: Sequence[str] = (), fit_intercept: bool = True
+    ) -> None:
+        self.shrinkage = shrinkage
+        self.steps = steps
+        self.fit_intercept = fit_intercept
+
+    def _solve(
+        self, source: Side, targets: list[Side], groups: Array | None
+    ) -> list[tuple[Array, dict[str, Any]]]:
+        if self.shrinkage is not None and not 0 <= self.shrinkage <= 1:
+            raise InputError(f"Shrinkage must lie between 0 and 1, not {self.shrinkage}.")
+        rows = len(source)
+        whiten = shrunk_power(source.product(source) / rows, rows, -0.5, self.shrinkage)
+        solved: list[tuple[Array, dict[str, Any]]] = []
+        for target in targets:
+            colour = shrunk_power(target.product(target) / rows, rows, 0.5, self.shrinkage)
+            cross = whiten @ np.linalg.solve(colour, target.product(source) / rows).T
+            u, correlations, vt = np.linalg.svd(cross, full_matrices=False)
+            # Directions with no correlation would be paired arbitrarily, so they are left out.
+            live = correlations > 1e-6 * correlations[0]
+            solved.append((whiten @ u[:, live] @ vt[live] @ colour, {}))
+        return solved

@@ -1,0 +1,78 @@
+"""Steps that prepare a space before a map is fitted: normalise, centre, standardise, whiten."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from linmap_core.errors import InputError
+from linmap_core.spaces import Array, unit
+
+STEPS = ("normalise", "centre", "standardise", "whiten")
+CHUNK_ROWS = 8192
+
+
+def chunks(rows: int) -> Iterator[slice]:
+    """Slices of a bounded size, so that a memory-mapped array is never read whole."""
+    return (slice(start, start + CHUNK_ROWS) for start in range(0, rows, CHUNK_ROWS))
+
+
+def shrunk_power(covariance: Array, rows: int, power: float, shrinkage: float | None) -> Array:
+    """((1 - s)·C + s·μ·I) ** power, where μ is C's mean eigenvalue.
+
+    With no `shrinkage`, s is the oracle approximating estimate (Chen et al. 2010), which nears 0
+    with many rows and keeps C invertible with few.
+    """
+    values, axes = np.linalg.eigh(covariance)
+    mean, width = float(values.mean()), len(values)
+    if mean <= 0:
+        return np.eye(width)
+    if shrinkage is None:
+        square = float((values**2).sum()) / width**2
+        spread = (rows + 1) * (square - mean**2 / width)
+        shrinkage = min((square + mean**2) / spread, 1.0) if spread > 0 else 1.0
+    values = np.maximum((1 - shrinkage) * values + shrinkage * mean, 1e-10 * mean)
+    return np.asarray((axes * values**power) @ axes.T)
+
+
+@dataclass(frozen=True)
+class Preparation:
+    """Fitted steps. `state` holds step i's `i.mean` and its `i.scale`, a vector or a matrix."""
+
+    steps: tuple[str, ...]
+    state: dict[str, Array]
+
+    def __call__(self, vectors: Array) -> Array:
+        for i, step in enumerate(self.steps):
+            if step == "normalise":
+                vectors = unit(vectors)
+                continue
+            vectors = vectors - self.state[f"{i}.mean"]
+            if step == "standardise":
+                vectors = vectors * self.state[f"{i}.scale"]
+            elif step == "whiten":
+                vectors = vectors @ self.state[f"{i}.scale"]
+        return vectors
+
+
+def fit_steps(steps: Sequence[str], vectors: Array) -> Preparation:
+    """Fit each step on the output of those before it. `vectors` has shape (rows, width)."""
+    state: dict[str, Array] = {}
+    rows = len(vectors)
+    for i, step in enumerate(steps):
+        if step not in STEPS:
+            raise InputError(f"There is no step called {step!r}. Choose from: {', '.join(STEPS)}.")
+        if step == "normalise":
+            continue
+        before = Preparation(tuple(steps[:i]), state)
+        mean = sum(before(vectors[c]).sum(axis=0, dtype=np.float64) for c in chunks(rows)) / rows
+        state[f"{i}.mean"] = np.asarray(mean, dtype=np.float32)
+        centred = (before(vectors[c]) - mean for c in chunks(rows))
+        if step == "standardise":
+            spread = np.sqrt(sum((part**2).sum(axis=0) for part in centred) / rows)
+            varies = spread > 1e-7 * spread.max()
+            state[f"{i}.scale"] = (1 / np.where(varies, spread, 1)).astype(np.float32)
+        elif step == "whiten":
+            covariance = np.asarray(sum(part.T @ part for part in centred)) / rows
+            state[f"{i}.scale"] = shrunk_power(covariance, rows, -0.5, None).astype(np.float32)
+    return Preparation(tuple(steps), state)
