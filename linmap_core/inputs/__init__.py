@@ -1,0 +1,1 @@
+"""Readers for what users bring, and the registry of public data sets."""
