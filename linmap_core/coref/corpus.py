@@ -1,0 +1,48 @@
+"""Documents and the mentions in them."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Mention:
+    """
+    spans: character pieces in order, end exclusive. A mention with a gap has several.
+    cluster: the gold cluster, unique across the corpus. None if the corpus has no gold clusters.
+    type: "event", "entity", or "" if unknown.
+    row: its position in the input, which is its row in a vectors file.
+    """
+
+    doc_id: str
+    spans: tuple[tuple[int, int], ...]
+    cluster: str | None
+    type: str
+    split: str
+    row: int
+
+
+@dataclass(frozen=True)
+class Document:
+    """Sentences are separated by newlines where they are known. No system may use `topic`."""
+
+    text: str
+    topic: str = ""
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """`repeats` counts the rows of the input that were dropped because they repeat a span."""
+
+    title: str
+    documents: dict[str, Document]
+    mentions: list[Mention]
+    credit: str = ""
+    repeats: int = 0
+
+    @property
+    def rows(self) -> int:
+        """How many rows a vectors file for this corpus has."""
+        return len(self.mentions) + self.repeats
+
+    def words(self, mention: Mention) -> str:
+        text = self.documents[mention.doc_id].text
+        return " ".join(text[start:end] for start, end in mention.spans)
