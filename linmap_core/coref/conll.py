@@ -6,6 +6,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import groupby, pairwise
 from pathlib import Path
 from urllib.parse import quote, unquote
@@ -66,7 +67,7 @@ def read_conll(path: Path, files: list[File]) -> Corpus:
     )
     for number, (file, block, split) in enumerate(blocks):
         places: list[tuple[str, Span]] = []
-        for name, run in groupby(block.tokens, lambda token: _document_name(file, token)):
+        for name, run in groupby(block.tokens, partial(_document_name, file)):
             doc_id = name if name not in documents else f"{name} ({len(documents) + 1})"
             sentences = groupby(run, lambda token: token.sentence)
             text, spans = join_tokens([t.columns[3] for t in tokens] for _, tokens in sentences)
@@ -164,7 +165,7 @@ def _blocks(file: File) -> Iterator[_Block]:
             block.tokens.append(_Token(number, sentence, line.split()))
         else:
             raise InputError(
-                f"{file}, line {number}: not inside a CoNLL document. Put '#begin document (name);' "
+                f"{file}, line {number}: not inside a CoNLL document. Put '#begin document (name)' "
                 "before it and '#end document' after."
             )
     if block or not names:
