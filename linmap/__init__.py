@@ -1,0 +1,1 @@
+"""linmap for notebooks."""

@@ -1,0 +1,1 @@
+"""One module for each `linmap` command. Heavy imports wait until a command runs."""

@@ -1,0 +1,16 @@
+"""Texts in, vectors out. Importing this package loads neither torch nor a model."""
+
+from linmap_core.encoders.extraction import encode, encode_layers
+from linmap_core.encoders.models import ALIASES, ModelSpec, parse_model
+from linmap_core.encoders.placement import resolve_device
+from linmap_core.encoders.windows import Passage
+
+__all__ = [
+    "ALIASES",
+    "ModelSpec",
+    "Passage",
+    "encode",
+    "encode_layers",
+    "parse_model",
+    "resolve_device",
+]

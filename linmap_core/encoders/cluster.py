@@ -1,0 +1,89 @@
+"""Running batches on a Dask cluster."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+from linmap_core.encoders.placement import resolve_device, resolve_precision
+from linmap_core.encoders.windows import Window
+from linmap_core.errors import InputError
+from linmap_core.progress import report
+from linmap_core.spaces import Array
+
+if TYPE_CHECKING:
+    from linmap_core.encoders.transformer import Runner, RunnerSettings
+
+CONNECT_SECONDS = 15
+_IN_FLIGHT = 256
+
+# A worker keeps one model loaded, and its threads take turns with it.
+_loaded: "dict[RunnerSettings, Runner]" = {}
+_turn = threading.Lock()
+
+
+class Cluster:
+    def __init__(self, client: Any) -> None:
+        self._client = client
+
+    def hardware(self, device: str, precision: str) -> tuple[str, str]:
+        """The device and the precision that a worker would choose."""
+        report("Waiting for a worker", 0, 1)
+        chosen: tuple[str, str] = self._client.submit(_hardware, device, precision).result()
+        report("Waiting for a worker", 1, 1)
+        return chosen
+
+    def run(
+        self, settings: "RunnerSettings", device: str, batches: list[list[Window]]
+    ) -> Iterator[tuple[list[Window], Array]]:
+        """Batches as they finish. The scheduler reruns those of a worker that dies."""
+        from distributed import as_completed
+
+        waiting, running = iter(batches), {}
+        finished = as_completed()
+
+        def submit(count: int) -> None:
+            for batch in islice(waiting, count):
+                future = self._client.submit(_run_batch, settings, device, tuple(batch), pure=False)
+                running[future] = batch
+                finished.add(future)
+
+        submit(_IN_FLIGHT)
+        for future in finished:
+            yield running.pop(future), future.result()
+            submit(1)
+
+
+@contextmanager
+def connect(address: str) -> Iterator[Cluster]:
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise InputError(
+            "--scheduler needs Dask. In linmap's folder, run: pip install '.[cluster]'"
+        ) from error
+    try:
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"No Dask scheduler answers at {address} ({error}). Start one with `dask scheduler`, "
+            "and give the address that it prints."
+        ) from error
+    with client:
+        yield Cluster(client)
+
+
+def _hardware(device: str, precision: str) -> tuple[str, str]:
+    device = resolve_device(device)
+    return device, resolve_precision(device, precision)
+
+
+def _run_batch(settings: "RunnerSettings", device: str, batch: tuple[Window, ...]) -> Array:
+    from linmap_core.encoders.transformer import Runner
+
+    with _turn:
+        if settings not in _loaded:
+            _loaded.clear()
+            _loaded[settings] = Runner(settings, resolve_device(device))
+        return _loaded[settings].run(list(batch))

@@ -1,0 +1,65 @@
+"""Where a model runs, and in which precision."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+
+from linmap_core.errors import InputError
+
+PRECISIONS = ("auto", "float32", "bfloat16", "float16")
+
+
+@dataclass(frozen=True)
+class Placement:
+    scheduler: str | None = None
+    precision: str = "auto"
+
+
+_placement: ContextVar[Placement | None] = ContextVar("placement", default=None)
+
+
+def current_placement() -> Placement:
+    return _placement.get() or Placement()
+
+
+@contextmanager
+def placed(scheduler: str | None = None, precision: str = "auto") -> Iterator[None]:
+    """Run the block's extraction on a Dask cluster, or in a fixed precision."""
+    if precision not in PRECISIONS:
+        raise InputError(
+            f"There is no precision called {precision!r}. Choose from: {', '.join(PRECISIONS)}."
+        )
+    token = _placement.set(Placement(scheduler, precision))
+    try:
+        yield
+    finally:
+        _placement.reset(token)
+
+
+def resolve_device(device: str = "auto") -> str:
+    """`auto` is CUDA if present, else MPS, else the CPU."""
+    if device == "cpu":
+        return device
+    import torch
+
+    present = [f"cuda:{i}" for i in range(torch.cuda.device_count())]
+    present = ["cuda", *present] if present else []
+    present += ["mps", "cpu"] if torch.backends.mps.is_available() else ["cpu"]
+    if device != "auto" and device not in present:
+        raise InputError(f"There is no device {device!r} here. Choose from: {', '.join(present)}.")
+    return present[0] if device == "auto" else device
+
+
+def resolve_precision(device: str, precision: str = "auto") -> str:
+    """`auto` is half precision where the hardware has instructions for it."""
+    if precision != "auto":
+        return precision
+    import torch
+
+    if device.startswith("cuda"):
+        return "bfloat16" if torch.cuda.is_bf16_supported(including_emulation=False) else "float16"
+    if device == "mps":
+        return "float16"
+    features = torch.cpu.get_capabilities()
+    return "bfloat16" if features.get("avx512_bf16") or features.get("amx_bf16") else "float32"

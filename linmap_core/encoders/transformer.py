@@ -1,0 +1,149 @@
+"""Loading a Hugging Face model, and running batches of windows through it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+import transformers
+from safetensors import SafetensorError
+
+from linmap_core.encoders.models import PinnedModel
+from linmap_core.encoders.windows import Window
+from linmap_core.errors import InputError
+from linmap_core.spaces import Array
+
+
+@contextmanager
+def loading(model: PinnedModel) -> Iterator[None]:
+    """Load quietly, and turn a failure into advice."""
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    try:
+        yield
+    except (OSError, ValueError, ImportError, SafetensorError) as error:
+        reason = str(error).strip().partition("\n")[0]
+        raise InputError(
+            f"The model {model.source!r} cannot be loaded: {reason} linmap needs a config, a "
+            "tokenizer and weights as safetensors, and runs no code that comes with a model."
+        ) from error
+
+
+def load_config(model: PinnedModel) -> Any:
+    with loading(model):
+        return transformers.AutoConfig.from_pretrained(model.source, **model.load_options)
+
+
+def is_decoder(config: Any) -> bool:
+    kind = type(config)
+    return (
+        kind in transformers.MODEL_FOR_CAUSAL_LM_MAPPING
+        and kind not in transformers.MODEL_FOR_MASKED_LM_MAPPING
+        and not config.is_encoder_decoder
+    )
+
+
+def attends_globally(config: Any) -> bool:
+    return config.model_type in ("longformer", "led")
+
+
+def load_network(model: PinnedModel, precision: str = "float32") -> Any:
+    """The model without a head. Of an encoder-decoder, the encoder."""
+    with loading(model):
+        network = transformers.AutoModel.from_pretrained(
+            model.source,
+            use_safetensors=True,
+            dtype=getattr(torch, precision),
+            **model.load_options,
+        )
+    return network.get_encoder() if network.config.is_encoder_decoder else network
+
+
+@dataclass(frozen=True)
+class RunnerSettings:
+    """All that a process needs to give the same vectors as another."""
+
+    model: PinnedModel
+    precision: str
+    layers: tuple[int, ...]
+    pad: int
+    markers: tuple[int, ...]
+
+
+class Runner:
+    def __init__(self, settings: RunnerSettings, device: str) -> None:
+        self._settings, self._device = settings, device
+        network = load_network(settings.model, settings.precision)
+        _add_marker_rows(network, settings.markers)
+        self._network = network.to(device).eval()
+        self._most_tokens = float("inf")
+
+    def run(self, windows: list[Window]) -> Array:
+        """Sums over each pool, shape (pools, layers, width)."""
+        tokens = len(windows) * max(len(window.ids) for window in windows)
+        if tokens <= self._most_tokens or len(windows) == 1:
+            try:
+                return self._forward(windows)
+            except torch.OutOfMemoryError as error:
+                if len(windows) == 1:
+                    raise InputError(
+                        f"One window of {tokens:,} tokens does not fit in the memory of "
+                        f"{self._device}. Use --device cpu, or a smaller model."
+                    ) from error
+                self._most_tokens = tokens // 2
+            torch.cuda.empty_cache()
+        half = len(windows) // 2
+        return np.concatenate([self.run(windows[:half]), self.run(windows[half:])])
+
+    @torch.inference_mode()
+    def _forward(self, windows: list[Window]) -> Array:
+        network, layers = self._network, self._settings.layers
+        inputs = model_inputs(windows, self._settings.pad, network.config, self._device)
+        top = network.config.num_hidden_layers
+        output = network(**inputs, output_hidden_states=layers != (top,))
+        states = [output.last_hidden_state if i == top else output.hidden_states[i] for i in layers]
+        sums = torch.stack([pool_sums(state, windows) for state in states], dim=1).cpu().numpy()
+        if not np.isfinite(sums).all():
+            raise InputError(
+                f"The model {self._settings.model.source!r} gave NaN or infinity in "
+                f"{self._settings.precision}. Try --precision float32."
+            )
+        return sums
+
+
+def model_inputs(windows: list[Window], pad: int, config: Any, device: str) -> dict[str, Any]:
+    ids = np.full((len(windows), max(len(window.ids) for window in windows)), pad)
+    mask, wide = np.zeros_like(ids), np.zeros_like(ids)
+    for row, window in enumerate(windows):
+        ids[row, : len(window.ids)] = window.ids
+        mask[row, : len(window.ids)] = 1
+        wide[row, window.attends_globally] = 1
+    arrays = {"input_ids": ids, "attention_mask": mask}
+    if attends_globally(config):
+        arrays["global_attention_mask"] = wide
+    inputs = {name: torch.from_numpy(array).to(device) for name, array in arrays.items()}
+    return inputs | ({"use_cache": False} if is_decoder(config) else {})
+
+
+def pool_sums(state: torch.Tensor, windows: list[Window]) -> torch.Tensor:
+    """(windows, positions, width) → (pools, width), added up in single precision."""
+    length = state.shape[1]
+    pools = [np.add(at, row * length) for row, w in enumerate(windows) for _, at in w.pools]
+    positions = torch.from_numpy(np.concatenate(pools)).to(state.device)
+    offsets = torch.from_numpy(np.cumsum([0, *map(len, pools[:-1])])).to(state.device)
+    flat = state.reshape(-1, state.shape[2]).float()
+    return torch.nn.functional.embedding_bag(positions, flat, offsets, mode="sum")
+
+
+def _add_marker_rows(network: Any, markers: tuple[int, ...]) -> None:
+    """New rows are random by default. These are seeded, so every load gives the same vectors."""
+    known = network.get_input_embeddings().weight.shape[0]
+    if max(markers, default=0) < known:
+        return
+    network.resize_token_embeddings(max(markers) + 1, mean_resizing=False)
+    rows = network.get_input_embeddings().weight.data
+    old = rows[:known].float()
+    noise = torch.randn(rows[known:].shape, generator=torch.Generator().manual_seed(0))
+    rows[known:] = old.mean(dim=0) + noise * old.std(dim=0)
