@@ -1,0 +1,1 @@
+"""Lexical semantic change: which words moved between periods, and how far."""
