@@ -30,13 +30,17 @@ class Document:
 
 @dataclass(frozen=True)
 class Corpus:
-    """`repeats` counts the rows of the input that were dropped because they repeat a span."""
+    """
+    repeats: how many rows of the input were dropped because they repeat a span.
+    given_splits: whether the data came with its own splits.
+    """
 
     title: str
     documents: dict[str, Document]
     mentions: list[Mention]
     credit: str = ""
     repeats: int = 0
+    given_splits: bool = True
 
     @property
     def rows(self) -> int:

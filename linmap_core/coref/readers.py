@@ -34,9 +34,8 @@ def read_corpus(data: str, *, columns: Mapping[str, str] | None = None, seed: in
         (m.doc_id if m.cluster is None else (m.type, m.cluster) for m in mentions),
     )
     splits = split_by_group(groups, seed).tolist()
-    return replace(
-        corpus, mentions=[replace(m, split=s) for m, s in zip(mentions, splits, strict=True)]
-    )
+    placed = [replace(m, split=s) for m, s in zip(mentions, splits, strict=True)]
+    return replace(corpus, mentions=placed, given_splits=False)
 
 
 def is_conll(path: Path) -> bool:

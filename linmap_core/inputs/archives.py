@@ -20,30 +20,20 @@ def members(path: str | Path, pattern: str = "*") -> list[File]:
     """
     path = Path(path).expanduser()
     found: list[File] = []
-    for count, (parts, file) in enumerate(
-        _walk(path) if path.is_dir() else _entries(path), 1
-    ):
+    for count, (parts, file) in enumerate(_walk(path) if path.is_dir() else _entries(path), 1):
         if count > limits.FILES:
-            raise InputError(
-                f"{path}: holds over {limits.FILES:,} files. Name a smaller folder."
-            )
-        if not any(map(_is_litter, parts)) and fnmatchcase(
-            parts[-1].lower(), pattern.lower()
-        ):
+            raise InputError(f"{path}: holds over {limits.FILES:,} files. Name a smaller folder.")
+        if not any(map(_is_litter, parts)) and fnmatchcase(parts[-1].lower(), pattern.lower()):
             found.append(file)
     return sorted(found, key=str)
 
 
-def open_zip(
-    source: Path | IO[bytes], name: str, limit: int | None = None
-) -> zipfile.ZipFile:
+def open_zip(source: Path | IO[bytes], name: str, limit: int | None = None) -> zipfile.ZipFile:
     """A zip (or .xlsx, or .npz) whose declared sizes are within the limits."""
     try:
         archive = zipfile.ZipFile(source)
     except (OSError, ValueError, *ZIP_ERRORS) as error:
-        raise InputError(
-            f"{name}: damaged, cut short or not a zip. Copy it again."
-        ) from error
+        raise InputError(f"{name}: damaged, cut short or not a zip. Copy it again.") from error
     entries = archive.infolist()
     unpacked = sum(entry.file_size for entry in entries)
     packed = sum(entry.compress_size for entry in entries)
@@ -81,9 +71,7 @@ def _walk(path: Path) -> Iterator[tuple[list[str], File]]:
 
 def _check_depth(path: Path, depth: int) -> None:
     if depth > limits.FOLDER_DEPTH:
-        raise InputError(
-            f"{path}: folders nest over {limits.FOLDER_DEPTH} deep. Flatten them."
-        )
+        raise InputError(f"{path}: folders nest over {limits.FOLDER_DEPTH} deep. Flatten them.")
 
 
 def _is_litter(name: str) -> bool:

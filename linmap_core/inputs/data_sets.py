@@ -108,11 +108,7 @@ _SPEAKERS = (
 
 
 def _addresses(folder: Path) -> dict[str, str]:
-    names = [
-        f"{y}_{who}.txt"
-        for first, last, who in _SPEAKERS
-        for y in range(first, last + 1)
-    ]
+    names = [f"{y}_{who}.txt" for first, last, who in _SPEAKERS for y in range(first, last + 1)]
     return {name: f"data/{name}" for name in names}
 
 

@@ -31,9 +31,7 @@ def grids(file: File, quoted: bool = True) -> list[Grid]:
     if data.startswith(b"PK\x03\x04"):
         return _sheets(data, name)
     if data.startswith(b"\xd0\xcf\x11\xe0"):
-        raise InputError(
-            f"{name}: an old or password-protected workbook. Save it as plain .xlsx."
-        )
+        raise InputError(f"{name}: an old or password-protected workbook. Save it as plain .xlsx.")
     text = decode(data, name)
     if suffix in (".jsonl", ".ndjson", ".json") or _JSON_START.match(text):
         return [partial(_json_rows, text, name)]
@@ -124,9 +122,7 @@ def _parquet(data: bytes, name: str) -> Iterator[Row]:
         check_parquet(table.metadata, name, limits.UNPACKED_BYTES)
         yield 0, table.schema_arrow.names
         batches = table.iter_batches(1024)
-        records = (
-            r for b in batches for r in zip(*b.to_pydict().values(), strict=True)
-        )
+        records = (r for b in batches for r in zip(*b.to_pydict().values(), strict=True))
         for number, values in enumerate(records, 1):
             yield number, [_cell(value) for value in values]
     except (pa.ArrowException, OSError) as error:
@@ -134,9 +130,7 @@ def _parquet(data: bytes, name: str) -> Iterator[Row]:
 
 
 def check_parquet(metadata: Any, name: str, limit: int) -> None:
-    size = sum(
-        metadata.row_group(i).total_byte_size for i in range(metadata.num_row_groups)
-    )
+    size = sum(metadata.row_group(i).total_byte_size for i in range(metadata.num_row_groups))
     if metadata.num_rows > limits.ROWS or size > limit:
         raise InputError(
             f"{name}: over the limit of {limits.ROWS:,} rows or {limits.size_in_words(limit)} "
@@ -150,16 +144,10 @@ def _json_rows(text: str, name: str) -> Iterator[Row]:
         records = list(enumerate(_parse(text, name), 1))
     else:
         lines = islice(enumerate(_LINE.finditer(text), 1), limits.ROWS + 1)
-        records = [
-            (n, _parse(m[0], f"{name}, row {n}"))
-            for n, m in lines
-            if not m[0].isspace()
-        ]
+        records = [(n, _parse(m[0], f"{name}, row {n}")) for n, m in lines if not m[0].isspace()]
     for number, record in records:
         if not isinstance(record, dict):
-            raise InputError(
-                f'{name}, row {number}: not an object such as {{"text": "…"}}.'
-            )
+            raise InputError(f'{name}, row {number}: not an object such as {{"text": "…"}}.')
     keys = list(dict.fromkeys(key for _, record in records for key in record))
     yield 0, keys
     for number, record in records:
@@ -180,9 +168,7 @@ def _parse(text: str, place: str) -> Any:
     except RecursionError:
         raise too_deep from None
     except ValueError as error:
-        raise InputError(
-            f"{place}: not valid JSON ({error}). Write one object a line."
-        ) from error
+        raise InputError(f"{place}: not valid JSON ({error}). Write one object a line.") from error
     level = [value]
     for _ in range(limits.JSON_DEPTH + 1):
         if not (level := [inner for outer in level for inner in _inside(outer)]):

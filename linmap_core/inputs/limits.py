@@ -4,9 +4,7 @@ GIB = 2**30
 
 FILE_BYTES = GIB  # a text file or a table, which is read whole
 UNPACKED_BYTES = 2 * GIB  # a zip, a workbook or a Parquet table, once unpacked
-VECTOR_BYTES = (
-    16 * GIB
-)  # vectors that must be loaded; .npy is memory-mapped and has no limit
+VECTOR_BYTES = 16 * GIB  # vectors that must be loaded; .npy is memory-mapped and has no limit
 # Real data packs about 10 to 1, and a zip bomb about 1,000 to 1.
 PACKING_RATIO = 200
 SMALL_BYTES = 64 * 2**20  # below this unpacked size, any ratio is harmless

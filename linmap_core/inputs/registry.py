@@ -24,9 +24,7 @@ _AT_ONCE = 8
 def local_folder(name: str) -> Path | None:
     """The folder that already holds the whole set: under LINMAP_DATA, or an earlier download."""
     if name not in DATA_SETS:
-        raise InputError(
-            f"There is no data set {name!r}. Choose from: {', '.join(DATA_SETS)}."
-        )
+        raise InputError(f"There is no data set {name!r}. Choose from: {', '.join(DATA_SETS)}.")
     given = os.environ.get("LINMAP_DATA")
     for root in [
         *([Path(given).expanduser()] if given else []),
@@ -77,9 +75,7 @@ def _install(data_set: DataSet, file: Pinned | Repacked, folder: Path) -> None:
                     report(f"Downloading {file.name}", len(fetched), len(entries))
             finally:
                 pool.shutdown(cancel_futures=True)
-        digests = b"".join(
-            hashlib.sha256(piece.read_bytes()).digest() for piece in fetched
-        )
+        digests = b"".join(hashlib.sha256(piece.read_bytes()).digest() for piece in fetched)
         _verify(data_set, file, hashlib.sha256(digests).hexdigest(), pieces)
         with (
             atomic_write(folder / file.name) as scratch,
@@ -95,9 +91,7 @@ def _fetch(data_set: DataSet, upstream: str, pieces: Path) -> Path:
 
     pooch.get_logger().setLevel("WARNING")
     url = f"{HOST}/{data_set.repository}/{data_set.commit}/{quote(upstream)}"
-    return Path(
-        pooch.retrieve(url, None, hashlib.sha256(url.encode()).hexdigest(), pieces)
-    )
+    return Path(pooch.retrieve(url, None, hashlib.sha256(url.encode()).hexdigest(), pieces))
 
 
 def _checksum(data: bytes, like: str) -> str:
@@ -106,9 +100,7 @@ def _checksum(data: bytes, like: str) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
-def _verify(
-    data_set: DataSet, file: Pinned | Repacked, checksum: str, pieces: Path
-) -> None:
+def _verify(data_set: DataSet, file: Pinned | Repacked, checksum: str, pieces: Path) -> None:
     if checksum != file.checksum:
         shutil.rmtree(pieces)
         raise InputError(

@@ -32,15 +32,11 @@ def split_by_group(
     wanted = wanted / wanted.sum() * len(codes)
     order = np.random.default_rng(seed).permutation(len(sizes))
     # Very large groups go first, while there is still room to balance them.
-    order = order[
-        np.argsort(-np.where(sizes > len(codes) / 10, sizes, 0)[order], kind="stable")
-    ]
+    order = order[np.argsort(-np.where(sizes > len(codes) / 10, sizes, 0)[order], kind="stable")]
     room, empty = wanted.tolist(), set(range(len(names)))
     chosen = np.zeros(len(sizes), int)
     for done, group in enumerate(order):
-        open_splits = (
-            sorted(empty) if len(order) - done <= len(empty) else range(len(names))
-        )
+        open_splits = sorted(empty) if len(order) - done <= len(empty) else range(len(names))
         chosen[group] = split = max(open_splits, key=room.__getitem__)
         room[split] -= int(sizes[group])
         empty.discard(split)

@@ -50,28 +50,20 @@ class Table:
 
     def strings(self, column: str, *, blank: bool = False) -> list[str]:
         """Cells without the spaces around them. A blank one is an error unless `blank`."""
-        return self._parsed(
-            column, lambda cell: cell if cell or blank else None, "some text"
-        )
+        return self._parsed(column, lambda cell: cell if cell or blank else None, "some text")
 
     def integers(self, column: str) -> Array:
-        return np.array(
-            self._parsed(column, _integer, "a whole number"), dtype=np.int64
-        )
+        return np.array(self._parsed(column, _integer, "a whole number"), dtype=np.int64)
 
     def numbers(self, column: str) -> Array:
         """A comma is a decimal mark, unless each one in the column could also group thousands."""
         with_comma = [cell for cell in self.strings(column, blank=True) if "," in cell]
         decimal = "," if not all(map(_GROUPED.fullmatch, with_comma)) else "."
-        values = self._parsed(
-            column, lambda cell: _number(cell, decimal), "a number such as 1.25"
-        )
+        values = self._parsed(column, lambda cell: _number(cell, decimal), "a number such as 1.25")
         return np.array(values, dtype=float)
 
     def booleans(self, column: str) -> Array:
-        values = self._parsed(
-            column, lambda c: _BOOLEANS.get(c.lower()), "1 or 0, or yes or no"
-        )
+        values = self._parsed(column, lambda c: _BOOLEANS.get(c.lower()), "1 or 0, or yes or no")
         return np.array(values, dtype=bool)
 
     def splits(self) -> Array | None:
@@ -79,18 +71,12 @@ class Table:
         if "split" not in self:
             return None
         return np.array(
-            self._parsed(
-                "split", lambda c: _SPLITS.get(c.lower()), "train, dev or test"
-            )
+            self._parsed("split", lambda c: _SPLITS.get(c.lower()), "train, dev or test")
         )
 
-    def _parsed(
-        self, column: str, parse: Callable[[str], T | None], expected: str
-    ) -> list[T]:
+    def _parsed(self, column: str, parse: Callable[[str], T | None], expected: str) -> list[T]:
         values = []
-        for row, cell in zip(
-            self.frame.index, self.frame[column].tolist(), strict=True
-        ):
+        for row, cell in zip(self.frame.index, self.frame[column].tolist(), strict=True):
             value = parse(cell.strip())
             if value is None:
                 found = repr(cell[:40]) if cell.strip() else "blank"
@@ -115,9 +101,7 @@ def read_table(
     file, columns = as_file(path), columns or {}
     known = [*required, *optional]
     if unknown := [name for name in columns if name not in known]:
-        raise InputError(
-            f"{unknown[0]!r} is not a column of this table: {', '.join(known)}."
-        )
+        raise InputError(f"{unknown[0]!r} is not a column of this table: {', '.join(known)}.")
     taken = {column_key(theirs) for theirs in columns.values()}
     wanted = {
         ours: columns.get(ours, ours)
@@ -139,11 +123,7 @@ def read_table(
                 f"column, or say which one holds {ours!r}."
             )
     frame = _frame(file, rows, places, header)
-    blank = [
-        n
-        for n in places
-        if n not in required and not any(map(str.strip, frame[n].tolist()))
-    ]
+    blank = [n for n in places if n not in required and not any(map(str.strip, frame[n].tolist()))]
     return Table(str(file), frame.drop(columns=blank))
 
 
@@ -155,11 +135,7 @@ def read_rows(path: str | File, *, quoted: bool = True) -> Table:
     file = as_file(path)
     grid, head, first = _choose(file, (), quoted)
     width = max(_width(cells) for _, cells in head[first:])
-    used = [
-        i
-        for i in range(width)
-        if any(_at(cells, i).strip() for _, cells in head[first:])
-    ]
+    used = [i for i in range(width) if any(_at(cells, i).strip() for _, cells in head[first:])]
     places = {f"column {n}": i for n, i in enumerate(used, 1)}
     rows = islice(_filled(file, grid), first, None)
     return Table(str(file), _frame(file, rows, places, [""] * width))
@@ -172,28 +148,20 @@ def preview(
     file = as_file(path)
     header, body = _open(file, wanted, quoted)
     places = {name: i for i, name in reversed(list(enumerate(header))) if name}
-    return _frame(
-        file, islice(body, rows), dict(sorted(places.items(), key=lambda p: p[1])), None
-    )
+    return _frame(file, islice(body, rows), dict(sorted(places.items(), key=lambda p: p[1])), None)
 
 
 def column_key(name: str) -> str:
     """What is left of a column's name without letter case, spaces and punctuation between words."""
-    return re.sub(
-        r"[\s_\-\ufeff\u200b]+", "", unicodedata.normalize("NFKC", name).casefold()
-    )
+    return re.sub(r"[\s_\-\ufeff\u200b]+", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 def _matches(header: list[str], name: str) -> list[int]:
     exact = [i for i, cell in enumerate(header) if cell == name]
-    return exact or [
-        i for i, cell in enumerate(header) if column_key(cell) == column_key(name)
-    ]
+    return exact or [i for i, cell in enumerate(header) if column_key(cell) == column_key(name)]
 
 
-def _open(
-    file: File, wanted: Sequence[str], quoted: bool
-) -> tuple[list[str], Iterator[Row]]:
+def _open(file: File, wanted: Sequence[str], quoted: bool) -> tuple[list[str], Iterator[Row]]:
     grid, head, first = _choose(file, wanted, quoted)
     header = [cell.strip() for cell in head[first][1]]
     body = islice(_filled(file, grid), first + 1, None)
@@ -201,9 +169,7 @@ def _open(
     return header, (row for row in body if len(header) < 2 or row[1] != head[first][1])
 
 
-def _choose(
-    file: File, wanted: Sequence[str], quoted: bool
-) -> tuple[Grid, list[Row], int]:
+def _choose(file: File, wanted: Sequence[str], quoted: bool) -> tuple[Grid, list[Row], int]:
     """The reading with the most wanted names in one row, then the most even columns."""
     keys = {column_key(name) for name in wanted}
     readings, errors = [], []
@@ -217,25 +183,14 @@ def _choose(
             broken = True
         if not head:
             continue
-        named = [
-            len(keys & {column_key(c) for c in cells if len(c) < 200})
-            for _, cells in head
-        ]
+        named = [len(keys & {column_key(c) for c in cells if len(c) < 200}) for _, cells in head]
         first = named.index(max(named)) if max(named) else _first_full(head)
         width = len(head[first][1])
         even = float(np.mean([len(cells) == width for _, cells in head[first:]]))
-        is_split = (
-            _width(head[first][1]) > 1 and even > 0.8 and len(head) - first > first / 4
-        )
-        readings.append(
-            ((max(named), not broken, is_split, even, -first), grid, head, first)
-        )
+        is_split = _width(head[first][1]) > 1 and even > 0.8 and len(head) - first > first / 4
+        readings.append(((max(named), not broken, is_split, even, -first), grid, head, first))
     if not readings:
-        raise (
-            errors[0]
-            if errors
-            else InputError(f"{file}: the table is empty. Add some rows.")
-        )
+        raise (errors[0] if errors else InputError(f"{file}: the table is empty. Add some rows."))
     return max(readings, key=lambda reading: reading[0])[1:]
 
 
@@ -249,9 +204,7 @@ def _first_full(head: list[Row]) -> int:
         return 0
     # A title can hold the separator too, and is then narrower than what follows.
     usual = np.median([_width(cells) for _, cells in head[first:]])
-    return next(
-        i for i in range(first, len(head)) if several[i] and _width(head[i][1]) >= usual
-    )
+    return next(i for i in range(first, len(head)) if several[i] and _width(head[i][1]) >= usual)
 
 
 def _filled(file: File, grid: Grid) -> Iterator[Row]:
@@ -272,19 +225,13 @@ def _frame(
     # A mention table repeats its document in every row, and one copy is enough.
     seen: dict[str, str] = {}
     for number, cells in rows:
-        if (
-            header is not None
-            and len(cells) > len(header)
-            and _width(cells) > len(header)
-        ):
+        if header is not None and len(cells) > len(header) and _width(cells) > len(header):
             raise InputError(
                 f"{file}, row {number}: {_width(cells)} cells in a table of {len(header)} columns. "
                 "Name every column, and put quotation marks around a cell that holds the separator."
             )
         numbers.append(number)
-        records.append(
-            [seen.setdefault(c, c) for c in (_at(cells, i) for i in places.values())]
-        )
+        records.append([seen.setdefault(c, c) for c in (_at(cells, i) for i in places.values())])
     if not records:
         raise InputError(f"{file}: there are no rows under the header. Add some.")
     return pd.DataFrame(records, index=numbers, columns=list(places), dtype=object)

@@ -40,9 +40,7 @@ def check_file(file: File, limit: int | None = None) -> int:
             raise InputError(f"{file}: {what}. Check the path.")
         size = file.stat().st_size if isinstance(file, Path) else _packed_size(file)
     except OSError as error:
-        raise InputError(
-            f"{file}: cannot be read ({error.strerror}). Check the path."
-        ) from error
+        raise InputError(f"{file}: cannot be read ({error.strerror}). Check the path.") from error
     if not size:
         raise InputError(f"{file}: the file is empty. Save or copy it again.")
     if limit is not None and size > limit:
@@ -70,9 +68,7 @@ def read_text(path: str | File) -> str:
 
 
 def decode(data: bytes, name: str) -> str:
-    encoding = chardet.detect(data, max_bytes=len(data), include_encodings=_ENCODINGS)[
-        "encoding"
-    ]
+    encoding = chardet.detect(data, max_bytes=len(data), include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
         raise InputError(f"{name}: this is not a text file. Save it as UTF-8 text.")
     try:

@@ -22,7 +22,7 @@ from linmap_core.spaces import Array, Embeddings, Space
 Vectors = tuple[list[str] | None, Array]
 MAPPED_FROM_BYTES = 64 * 2**20
 _CHECKED_VALUES = 2**22
-_WORD_NAMES = ("word", "words", "token", "tokens", "vocab", "text", "id", "label")
+_WORD_NAMES = ("word", "words", "token", "tokens", "vocab", "text", "id")
 _VECTOR_NAMES = ("vectors", "vector", "embeddings", "embedding")
 _FORMATS = ".npy, .npz, safetensors, Parquet, or word2vec text or binary"
 
@@ -85,9 +85,7 @@ def _checked(path: Path, words: list[str] | None, vectors: Array) -> Array:
     step = max(_CHECKED_VALUES // vectors.shape[1], 1)
     for start in range(0, len(vectors), step):
         with np.errstate(over="ignore"):
-            finite = np.isfinite(vectors[start : start + step].astype(np.float32)).all(
-                axis=1
-            )
+            finite = np.isfinite(vectors[start : start + step].astype(np.float32)).all(axis=1)
         if not finite.all():
             row = start + int(finite.argmin())
             word = f" ({words[row]!r})" if words else ""
@@ -114,9 +112,7 @@ def _pickled(path: Path) -> InputError:
 def _header(stream: IO[bytes], path: Path) -> int:
     """The bytes that a .npy stream says it holds."""
     is_old = npy.read_magic(stream) == (1, 0)
-    shape, _, dtype = (
-        npy.read_array_header_1_0 if is_old else npy.read_array_header_2_0
-    )(stream)
+    shape, _, dtype = (npy.read_array_header_1_0 if is_old else npy.read_array_header_2_0)(stream)
     if dtype.hasobject:
         raise _pickled(path)
     return math.prod(shape) * dtype.itemsize
@@ -137,21 +133,15 @@ def _npz(path: Path) -> Vectors:
             if entry.filename.endswith(".npy"):
                 with archive.open(entry) as stream:
                     if _header(stream, path) > entry.file_size:
-                        raise ValueError(
-                            f"{entry.filename} is shorter than its header says"
-                        )
+                        raise ValueError(f"{entry.filename} is shorter than its header says")
                     stream.seek(0)
-                    arrays[entry.filename[:-4]] = npy.read_array(
-                        stream, allow_pickle=False
-                    )
+                    arrays[entry.filename[:-4]] = npy.read_array(stream, allow_pickle=False)
     lists = {k: a for k, a in arrays.items() if a.ndim == 1 and a.dtype.kind in "US"}
     matrix = arrays[_the_matrix(path, [k for k, a in arrays.items() if a.ndim == 2])]
     name = _the_words(list(lists))
     if name is None:
         return None, matrix
-    return [
-        w.decode() if isinstance(w, bytes) else w for w in lists[name].tolist()
-    ], matrix
+    return [w.decode() if isinstance(w, bytes) else w for w in lists[name].tolist()], matrix
 
 
 def _safetensors(path: Path) -> Vectors:
@@ -160,9 +150,7 @@ def _safetensors(path: Path) -> Vectors:
     try:
         with safe_open(path, framework="numpy") as file:
             slices = {key: file.get_slice(key) for key in file.keys()}  # noqa: SIM118
-            name = _the_matrix(
-                path, [k for k, s in slices.items() if len(s.get_shape()) == 2]
-            )
+            name = _the_matrix(path, [k for k, s in slices.items() if len(s.get_shape()) == 2])
             if slices[name].get_dtype() != "BF16":
                 return None, file.get_tensor(name)
         # NumPy has no bfloat16, which is the upper half of a float32.
@@ -183,17 +171,11 @@ def _parquet(path: Path) -> Vectors:
         table = file.read()
 
     def columns(*tests: Any) -> list[str]:
-        return [
-            field.name
-            for field in table.schema
-            if any(test(field.type) for test in tests)
-        ]
+        return [field.name for field in table.schema if any(test(field.type) for test in tests)]
 
     named = _the_words(columns(pa.types.is_string, pa.types.is_large_string))
     words = None if named is None else [word or "" for word in table[named].to_pylist()]
-    if lists := columns(
-        pa.types.is_list, pa.types.is_large_list, pa.types.is_fixed_size_list
-    ):
+    if lists := columns(pa.types.is_list, pa.types.is_large_list, pa.types.is_fixed_size_list):
         column = table[_the_matrix(path, lists)]
         widths = pc.list_value_length(column).fill_null(0).to_numpy()
         if len(set(widths)) > 1:
@@ -206,18 +188,12 @@ def _parquet(path: Path) -> Vectors:
     # Whole numbers beside floats are ids or labels, not dimensions.
     numeric = columns(pa.types.is_floating) or columns(pa.types.is_integer)
     if not numeric:
-        raise InputError(
-            f"{path}: has no numbers. Add a column of lists, or one a dimension."
-        )
+        raise InputError(f"{path}: has no numbers. Add a column of lists, or one a dimension.")
     return words, np.column_stack([table[name].to_numpy() for name in numeric])
 
 
 def _the_matrix(path: Path, names: list[str]) -> str:
-    chosen = (
-        names
-        if len(names) == 1
-        else [n for n in names if column_key(n) in _VECTOR_NAMES]
-    )
+    chosen = names if len(names) == 1 else [n for n in names if column_key(n) in _VECTOR_NAMES]
     if len(chosen) != 1:
         found = f"several matrices ({', '.join(names[:6])})" if names else "no matrix"
         raise InputError(
@@ -250,17 +226,12 @@ def _word2vec(path: Path, packed: bool) -> Vectors:
         after = stream.tell()
         sample = stream.read(200 + 4 * width).lstrip().partition(b" ")[2][: 4 * width]
         stream.seek(after)
-        if (
-            re.match(rb"[-+.\deE ]+(\r?\n|$)|[\t -~]{12}|(?i:nan|-?inf)\s", sample)
-            or not sample
-        ):
+        if re.match(rb"[-+.\deE ]+(\r?\n|$)|[\t -~]{12}|(?i:nan|-?inf)\s", sample) or not sample:
             return _text_vectors(path, stream, b"", rows, room)
     from gensim.models import KeyedVectors
 
     with cast(IO[bytes], gzip.open(path) if packed else path.open("rb")) as stream:
-        loaded = KeyedVectors.load_word2vec_format(
-            stream, binary=True, unicode_errors="replace"
-        )
+        loaded = KeyedVectors.load_word2vec_format(stream, binary=True, unicode_errors="replace")
     count = len(loaded.key_to_index)
     return list(loaded.index_to_key[:count]), loaded.vectors[:count]
 
@@ -274,9 +245,7 @@ def _text_vectors(
     while line := first or stream.readline(limits.CELL_CHARACTERS):
         first, number, room = b"", number + 1, room - len(line)
         if room < 0 or number > limits.ROWS:
-            raise InputError(
-                f"{path}: unpacks past the limits on size. Use fewer words."
-            )
+            raise InputError(f"{path}: unpacks past the limits on size. Use fewer words.")
         if not (parts := line.split()):
             continue
         width = width or len(parts) - 1
@@ -298,9 +267,7 @@ def _text_vectors(
             "Copy it again, or mend that line."
         )
     # numpy.savetxt writes no words, and its first dimension must not be taken for them.
-    if words and all(
-        _is_number(word.encode()) and not word.isdigit() for word in words
-    ):
+    if words and all(_is_number(word.encode()) and not word.isdigit() for word in words):
         return None, np.column_stack([np.array(words, dtype=np.float32), vectors])
     return words, np.array(vectors)
 

@@ -1,0 +1,51 @@
+"""Fit as a function of λ, and of the number of training pairs."""
+
+import numpy as np
+import pandas as pd
+
+from linmap_core.diagnostics.fit import r2, top1
+from linmap_core.diagnostics.pair import FEWEST_ROWS, Pair
+from linmap_core.spaces import cosines
+
+_DECADES = np.arange(-6, 3.51, 0.25)
+_SIZES = 7
+
+
+def lambda_path(pair: Pair, include: tuple[float, ...] = ()) -> pd.DataFrame:
+    """Ridge at each `lambda`, from one decomposition: `in_sample` and `held_out` R², `cosine`,
+    and `freedom`, the effective number of dimensions that the map uses.
+    """
+    x_mean, y_mean = (s.train.mean(axis=0, dtype=np.float64) for s in (pair.source, pair.target))
+    x, y = pair.source.train - x_mean, pair.target.train - y_mean
+    values, axes = np.linalg.eigh(x.T @ x)
+    scale = values.mean() or 1.0
+    live = values > 1e-12 * values.max()
+    values, axes = values[live], axes[:, live]
+    b = axes.T @ (x.T @ y)
+    held = ((pair.source.test - x_mean) @ axes).astype(np.float32)
+    strength, total = (b**2).sum(axis=1), (y**2).sum() or np.nan
+    rows = []
+    for alpha in np.unique([*(scale * 10**_DECADES), *(a for a in include if a > 0)]):
+        s = 1 / (values + alpha)
+        mapped = held @ (b * s[:, None]).astype(np.float32) + y_mean
+        # ‖Y − XW‖² = ‖Y‖² − Σ ‖bᵢ‖²·(2sᵢ − eᵢsᵢ²)
+        explained = (strength * (2 * s - values * s**2)).sum() / total
+        cosine = cosines(mapped, pair.target.test).mean()
+        rows.append((alpha, explained, r2(mapped, pair.target.test), cosine, (values * s).sum()))
+    return pd.DataFrame(rows, columns=["lambda", "in_sample", "held_out", "cosine", "freedom"])
+
+
+def learning_curve(pair: Pair, method: str) -> pd.DataFrame:
+    """`in_sample` and `held_out` R², and `top1`, for nested samples of `pairs` training rows."""
+    source, target = pair.source, pair.target
+    count = len(source.train)
+    order = np.random.default_rng(0).permutation(count)
+    fewest = min(count, max(FEWEST_ROWS, min(16, count // 4)))
+    rows = []
+    for size in np.unique(np.geomspace(fewest, count, _SIZES).round().astype(int)):
+        some = order[:size]
+        fitted = pair.fit(method, None if size == count else some)
+        mapped = fitted.transform(source.test)
+        seen = r2(fitted.transform(source.train[some]), target.train[some])
+        rows.append((size, seen, r2(mapped, target.test), top1(mapped, target.test)))
+    return pd.DataFrame(rows, columns=["pairs", "in_sample", "held_out", "top1"])

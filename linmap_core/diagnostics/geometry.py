@@ -1,0 +1,65 @@
+"""The shape of a map, and of the spaces that it joins."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from linmap_core.diagnostics.fit import r2
+from linmap_core.diagnostics.pair import Pair
+from linmap_core.spaces import Array, cosines, unit
+
+
+@dataclass(frozen=True, eq=False)
+class Anisotropy:
+    """
+    mean_cosine: between two different rows. It is 0 when directions are spread evenly.
+    spectrum: each principal axis's share of the variance, falling.
+    """
+
+    mean_cosine: float
+    spectrum: Array
+
+    @property
+    def dimensions(self) -> float:
+        """The participation ratio: how many equal axes would give as uneven a spectrum."""
+        return float(1 / (self.spectrum**2).sum())
+
+
+@dataclass(frozen=True, eq=False)
+class Geometry:
+    singular_values: Array
+    from_rotation: float
+    one_way_r2: float
+    round_trip_r2: float
+    round_trip_cosine: float
+    spaces: dict[str, Anisotropy]
+
+
+def geometry(pair: Pair, method: str) -> Geometry:
+    there, back = pair.fit(method), pair.reversed().fit(method)
+    mapped = there.transform(pair.source.test)
+    returned = back.transform(mapped)
+    values = np.linalg.svd(there.weights_, compute_uv=False)
+    return Geometry(
+        values,
+        distance_from_rotation(values),
+        r2(mapped, pair.target.test),
+        r2(returned, pair.source.test),
+        float(cosines(returned, pair.source.test).mean()),
+        {side.name: anisotropy(side.test) for side in (pair.source, pair.target)},
+    )
+
+
+def distance_from_rotation(singular_values: Array) -> float:
+    """min ‖W − cQ‖ / ‖W‖ over rotations Q and factors c: 0 for a scaled rotation, at most 1."""
+    size = np.linalg.norm(singular_values)
+    return float(np.linalg.norm(singular_values - singular_values.mean()) / (size or np.nan))
+
+
+def anisotropy(vectors: Array) -> Anisotropy:
+    directions, rows = unit(vectors.astype(np.float64)), len(vectors)
+    between = (directions.sum(axis=0) ** 2).sum() - (directions**2).sum()
+    x = vectors - vectors.mean(axis=0, dtype=np.float64)
+    variance = np.linalg.eigvalsh(x @ x.T if rows < x.shape[1] else x.T @ x)[::-1][: rows - 1]
+    spectrum = np.maximum(variance, 0) / (variance.sum() or np.nan)
+    return Anisotropy(float(between / (rows * (rows - 1))), spectrum)

@@ -1,0 +1,75 @@
+"""The map methods side by side: by fit, and by the study's own score."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from linmap_core.diagnostics.bootstrap import Resamples, paired_differences
+from linmap_core.diagnostics.fit import fit_scores, r2
+from linmap_core.diagnostics.pair import Pair
+from linmap_core.maps import MAPS
+from linmap_core.results import interval
+from linmap_core.study import Study
+
+MEAN = "target's mean"
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """`scores` has `name`, `kind`, the score under `key`, `low` and `high`, and maybe more."""
+
+    key: str
+    scores: pd.DataFrame
+    differences: pd.DataFrame
+
+
+def by_fit(pair: Pair) -> Comparison:
+    """Every method, whether the study ran it or not, and the target's mean as a control."""
+    source, target = pair.source, pair.target
+    resamples = Resamples(target.test, pair.test_groups)
+    mean = target.train.mean(axis=0, keepdims=True)
+    rows, draws = [], {}
+    for name in (*MAPS, MEAN):
+        if name == MEAN:
+            seen, mapped = mean, mean.repeat(len(target.test), axis=0)
+        else:
+            fitted = pair.fit(name)
+            seen, mapped = fitted.transform(source.train), fitted.transform(source.test)
+        draws[name] = resamples.r2(mapped)
+        low, high = interval(draws[name]) or (None, None)
+        rows.append(
+            {"name": name, "kind": "baseline" if name == MEAN else "mapped", "r2": float("nan")}
+            | {"low": low, "high": high, "in_sample": r2(seen, target.train)}
+            | fit_scores(mapped, target.test)
+        )
+    scores = pd.DataFrame(rows)
+    points = dict(zip(scores["name"], scores["r2"], strict=True))
+    return Comparison("r2", scores, paired_differences(points, draws))
+
+
+def by_task(study: Study, source: str, target: str) -> Comparison | None:
+    """The study's results for this pair, beside its native spaces and the best baseline."""
+    mapped = [r for r in study.results if (r.source, r.target) == (source, target) and r.method]
+    if not mapped:
+        return None
+    variant = mapped[0].variant
+    key = study.headline if study.headline in mapped[0].scores else next(iter(mapped[0].scores))
+    results = [r for r in mapped if r.variant == variant and key in r.scores]
+    unique = len({r.method for r in results}) == len(results)
+    named = {r.method if unique else r.name: r for r in results}
+    for result in study.results:
+        own = result.kind == "native" and result.source in (source, target)
+        if own and result.variant == variant and key in result.scores:
+            named[result.name] = result
+    baselines = [r for r in study.results if r.kind == "baseline" and key in r.scores]
+    if best := max(baselines, key=lambda result: result.scores[key], default=None):
+        named[best.name] = best
+    rows = [
+        (name, r.kind, r.scores[key], *(r.interval or (None, None))) for name, r in named.items()
+    ]
+    differences = paired_differences(
+        {name: r.scores[key] for name, r in named.items()},
+        {name: r.draws for name, r in named.items() if r.draws is not None},
+    )
+    scores = pd.DataFrame(rows, columns=["name", "kind", key, "low", "high"])
+    return Comparison(key, scores, differences)
