@@ -10,6 +10,7 @@ from linmap_core.inputs.tables import Table, read_table
 
 REQUIRED = ("doc_id", "text", "start", "end")
 OPTIONAL = ("cluster", "type", "split")
+_ODD_SPANS = 0.1
 _TYPES = {"event": "event", "events": "event", "entity": "entity", "entities": "entity"}
 
 
@@ -43,6 +44,7 @@ def read_mention_table(path: Path, columns: Mapping[str, str] | None = None) -> 
             f"{path.name}: {len(repeats):,} row(s) repeat an earlier span, and only its first row "
             f"counts: {', '.join(repeats[:5])}."
         )
+    _check_offsets(table, texts, ids, spans)
     if splits is not None:
         _check_splits(path, list(mentions.values()))
     documents = {doc_id: Document(text) for doc_id, text in texts.items()}
@@ -89,6 +91,22 @@ def _is_whole(text: str, start: int, end: int) -> bool:
     words = text[start:end]
     cuts_word = any(0 < at < len(text) and text[at - 1 : at + 1].isalnum() for at in (start, end))
     return end <= len(text) and words == words.strip() and not cuts_word
+
+
+def _check_offsets(
+    table: Table, texts: dict[str, str], ids: list[str], spans: list[tuple[int, int]]
+) -> None:
+    odd = [
+        (row, texts[doc_id][start:end])
+        for row, doc_id, (start, end) in zip(table.frame.index, ids, spans, strict=True)
+        if not _is_whole(texts[doc_id], start, end)
+    ]
+    if len(odd) > _ODD_SPANS * len(spans):
+        warn(
+            f"{Path(table.name).name}: {len(odd):,} of {len(spans):,} spans cut a word or take in "
+            f"a space, such as {odd[0][1][:40]!r} in row {odd[0][0]}. Offsets count characters "
+            "from 0, and end lies after the last one."
+        )
 
 
 def _types(table: Table) -> list[str]:

@@ -61,7 +61,14 @@ def by_task(study: Study, source: str, target: str) -> Comparison | None:
         own = result.kind == "native" and result.source in (source, target)
         if own and result.variant == variant and key in result.scores:
             named[result.name] = result
-    baselines = [r for r in study.results if r.kind == "baseline" and key in r.scores]
+    own_name = results[0].name
+    baselines = [
+        r
+        for r in study.results
+        if r.kind == "baseline"
+        and key in r.scores
+        and own_name in r.details.get("applies_to", [own_name])
+    ]
     if best := max(baselines, key=lambda result: result.scores[key], default=None):
         named[best.name] = best
     rows = [

@@ -39,10 +39,11 @@ def grids(file: File, quoted: bool = True) -> list[Grid]:
         return [partial(_separated, text[hint.end() :], name, hint[1], True)]
     # A quoting writer leaves traces: doubled quotation marks, or a quoted header.
     may_quote = quoted or '""' in text or text.startswith('"')
-    tab_quoted = may_quote and _quotes_are_sound(text)
+    is_tabbed = "\t" in text or suffix in (".tsv", ".tab", ".txt")
+    tab_quoted = not is_tabbed or (may_quote and _quotes_are_sound(text))
     return [
         partial(_separated, text, name, separator, tab_quoted or separator != "\t")
-        for separator in ("\t,;|" if suffix in (".tsv", ".tab", ".txt") else ",\t;|")
+        for separator in "\t;,|"
     ]
 
 
@@ -55,7 +56,7 @@ def _reader(text: str, separator: str, quoted: bool) -> Iterator[list[str]]:
 
 def _quotes_are_sound(text: str) -> bool:
     """Tab-separated text is often written with no quoting, and then its marks don't pair up."""
-    if "\t" not in text or '"' not in text:
+    if '"' not in text:
         return True
     try:
         for _ in _reader(text, "\t", True):
@@ -121,21 +122,32 @@ def _parquet(data: bytes, name: str) -> Iterator[Row]:
         table = pq.ParquetFile(pa.BufferReader(data))
         check_parquet(table.metadata, name, limits.UNPACKED_BYTES)
         yield 0, table.schema_arrow.names
-        batches = table.iter_batches(1024)
-        records = (r for b in batches for r in zip(*b.to_pydict().values(), strict=True))
-        for number, values in enumerate(records, 1):
-            yield number, [_cell(value) for value in values]
+        number = size = 0
+        for batch in table.iter_batches(64):
+            # The metadata counts a repeated value once, however often it unpacks.
+            size += batch.nbytes
+            if size > limits.UNPACKED_BYTES:
+                raise _too_large(name, limits.UNPACKED_BYTES)
+            for values in zip(*(column.to_pylist() for column in batch.columns), strict=True):
+                number += 1
+                yield number, [_cell(value) for value in values]
     except (pa.ArrowException, OSError) as error:
         raise InputError(f"{name}: not a whole Parquet file. Save it again.") from error
 
 
 def check_parquet(metadata: Any, name: str, limit: int) -> None:
-    size = sum(metadata.row_group(i).total_byte_size for i in range(metadata.num_row_groups))
-    if metadata.num_rows > limits.ROWS or size > limit:
-        raise InputError(
-            f"{name}: over the limit of {limits.ROWS:,} rows or {limits.size_in_words(limit)} "
-            "unpacked. Use a part of it."
-        )
+    groups = [metadata.row_group(i) for i in range(metadata.num_row_groups)]
+    size = sum(group.total_byte_size for group in groups)
+    values = sum(g.column(i).num_values for g in groups for i in range(g.num_columns))
+    if metadata.num_rows > limits.ROWS or max(size, 4 * values) > limit:
+        raise _too_large(name, limit)
+
+
+def _too_large(name: str, limit: int) -> InputError:
+    return InputError(
+        f"{name}: over the limit of {limits.ROWS:,} rows or {limits.size_in_words(limit)} "
+        "unpacked. Use a part of it."
+    )
 
 
 def _json_rows(text: str, name: str) -> Iterator[Row]:

@@ -249,8 +249,10 @@ def _integer(cell: str) -> int | None:
     if _GROUPED.fullmatch(cell):
         cell = re.sub(r"[,\s'’]", "", cell)
     # "1.000" is refused: it is one or a thousand.
-    whole = re.fullmatch(r"([+-]?\d{1,18})([.,]0{1,2})?", cell)
-    return int(whole[1]) if whole else None
+    if whole := re.fullmatch(r"([+-]?\d{1,18})([.,]0{1,2})?", cell):
+        return int(whole[1])
+    value = _number(cell, ",") if "e" in cell.lower() else None
+    return int(value) if value is not None and value.is_integer() and abs(value) < 2**53 else None
 
 
 def _number(cell: str, decimal: str) -> float | None:

@@ -230,8 +230,9 @@ def _word2vec(path: Path, packed: bool) -> Vectors:
             return _text_vectors(path, stream, b"", rows, room)
     from gensim.models import KeyedVectors
 
-    with cast(IO[bytes], gzip.open(path) if packed else path.open("rb")) as stream:
-        loaded = KeyedVectors.load_word2vec_format(stream, binary=True, unicode_errors="replace")
+    loaded = KeyedVectors.load_word2vec_format(
+        str(path.resolve()), binary=True, unicode_errors="replace"
+    )
     count = len(loaded.key_to_index)
     return list(loaded.index_to_key[:count]), loaded.vectors[:count]
 

@@ -1,0 +1,103 @@
+import gzip
+import json
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from safetensors.numpy import save_file
+
+from linmap_core.errors import InputError
+from linmap_core.inputs import vectors as module
+from linmap_core.inputs.vectors import given_vectors, read_vectors
+
+WORDS = ["NA", "007", "কল", "дом"]
+MATRIX = (np.arange(12, dtype=np.float32).reshape(4, 3) - 5) / 4
+LINES = "".join(f"{w} {' '.join(map(str, v))} \n" for w, v in zip(WORDS, MATRIX, strict=True))
+BINARY = b"4 3\n" + b"".join(
+    word.encode() + b" " + row.tobytes() + b"\n" for word, row in zip(WORDS, MATRIX, strict=True)
+)
+
+
+def bfloat16(path):
+    entry = {"dtype": "BF16", "shape": [4, 3], "data_offsets": [0, 24]}
+    header = json.dumps({"x": entry}).encode()
+    halves = (MATRIX.view(np.uint32) >> 16).astype("<u2")
+    path.write_bytes(len(header).to_bytes(8, "little") + header + halves.tobytes())
+
+
+WITH_WORDS = {
+    "v.npz": lambda p: np.savez_compressed(p, words=WORDS, vectors=MATRIX, other=MATRIX + 1),
+    "lists.parquet": lambda p: pd.DataFrame({"word": WORDS, "e": list(MATRIX)}).to_parquet(p),
+    "wide.parquet": lambda p: pd.DataFrame(MATRIX, WORDS, list("abc")).assign(n=1).to_parquet(p),
+    "v.vec": lambda p: p.write_bytes(f"4 3\n{LINES}".encode()),
+    "windows.txt": lambda p: p.write_bytes(
+        f"4 3\n{LINES}".replace("\n", "\r\n").encode("utf-8-sig")
+    ),
+    "glove.txt": lambda p: p.write_bytes(LINES.encode()),
+    "v.vec.gz": lambda p: p.write_bytes(gzip.compress(f"4 3\n{LINES}".encode())),
+    "v.bin": lambda p: p.write_bytes(BINARY),
+    "v.bin.gz": lambda p: p.write_bytes(gzip.compress(BINARY)),
+}
+WITHOUT_WORDS = {
+    "v.npy": lambda p: np.save(p, np.asfortranarray(MATRIX, ">f8")),
+    "v.safetensors": lambda p: save_file({"x": MATRIX.astype(np.float16)}, p),
+    "bf16.safetensors": bfloat16,
+    "savetxt.txt": lambda p: np.savetxt(p, MATRIX),
+}
+
+
+@pytest.mark.parametrize("name", [*WITH_WORDS, *WITHOUT_WORDS])
+def test_every_format_gives_the_same_vectors(tmp_path, name):
+    (WITH_WORDS | WITHOUT_WORDS)[name](tmp_path / name)
+    words, vectors = read_vectors(tmp_path / name)
+    assert words == (WORDS if name in WITH_WORDS else None)
+    assert vectors.dtype == np.float32
+    np.testing.assert_array_equal(vectors, MATRIX)
+
+
+@pytest.mark.parametrize(
+    "name", ["v.npy", "v.npz", "v.safetensors", "lists.parquet", "v.bin", "v.vec"]
+)
+def test_a_cut_file_is_named(tmp_path, name):
+    path = tmp_path / name
+    (WITH_WORDS | WITHOUT_WORDS)[name](path)
+    path.write_bytes(path.read_bytes()[:-9])
+    with pytest.raises(InputError, match=name):
+        read_vectors(path)
+
+
+BAD = {
+    "nan.npy": (lambda p: np.save(p, np.where(MATRIX == 0, np.nan, MATRIX)), "row 2: holds NaN"),
+    "nan.vec": (lambda p: p.write_text("2 2\na 1 2\nb nan 1\n"), r"row 2 \('b'\): holds NaN"),
+    "objects.npy": (lambda p: np.save(p, np.array([{}], object)), "pickled"),
+    "objects.npz": (lambda p: np.savez(p, v=MATRIX, w=np.array(WORDS, object)), "pickled"),
+    "v.pkl": (lambda p: p.write_bytes(pickle.dumps(MATRIX)), "pickled"),
+    "empty.npy": (lambda p: p.touch(), "is empty"),
+    "flat.npy": (lambda p: np.save(p, MATRIX[0]), r"shape \(3,\)"),
+    "two.npz": (lambda p: np.savez(p, a=MATRIX, b=MATRIX), r"several matrices \(a, b\)"),
+    "ragged.parquet": (lambda p: pd.DataFrame({"e": [[1.0], [1.0, 2]]}).to_parquet(p), "row 2"),
+    "ragged.vec": (lambda p: p.write_text("a 1 2\nb 1 2 3\n"), "line 2"),
+    "boast.bin": (lambda p: p.write_text("999999999 300\na 1\n"), "promises 999,999,999"),
+}
+
+
+@pytest.mark.parametrize("name", BAD)
+def test_bad_vectors_get_a_message_with_the_cause(tmp_path, name):
+    write, message = BAD[name]
+    write(tmp_path / name)
+    with pytest.raises(InputError, match=message):
+        read_vectors(tmp_path / name)
+
+
+def test_a_large_npy_file_stays_on_disk(tmp_path, monkeypatch):
+    monkeypatch.setattr(module, "MAPPED_FROM_BYTES", MATRIX.nbytes)
+    np.save(tmp_path / "v.npy", MATRIX)
+    assert isinstance(read_vectors(tmp_path / "v.npy")[1], np.memmap)
+
+
+def test_row_counts_that_differ_are_both_named(tmp_path):
+    np.save(tmp_path / "v.npy", MATRIX)
+    assert given_vectors({"mine": tmp_path / "v.npy"}, 4)[0].space.name == "mine"
+    with pytest.raises(InputError, match="has 4 rows, and the data has 5"):
+        given_vectors({"mine": tmp_path / "v.npy"}, 5)
