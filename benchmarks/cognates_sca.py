@@ -1,0 +1,46 @@
+"""LingPy's SCA distance on the pairs and folds of a held-out cognate study.
+
+Usage: python benchmarks/cognates_sca.py STUDY.linmap
+"""
+
+import sys
+
+import numpy as np
+from lingpy import Pairwise
+
+from linmap_core.cognates.scoring import Bootstrap, best_cut, scores
+from linmap_core.cognates.sounds import read_ipa
+from linmap_core.results import interval
+from linmap_core.spaces import Array
+from linmap_core.study_file import open_study
+
+# LingPy's customary cut for SCA distances.
+USUAL_CUT = 0.45
+
+
+def sca_distance(first: str, second: str) -> float:
+    """With the settings that `LexStat.cluster(method="sca")` has by default."""
+    pair = Pairwise(*(" ".join(read_ipa(ipa).segments) + " " for ipa in (first, second)))
+    pair.align(distance=True, mode="overlap", gop=-2, scale=0.5, factor=0.3)
+    return float(pair.alignments[0][2])
+
+
+def main(path: str) -> None:
+    study = open_study(path)
+    pairs = study.tables["pairs"]
+    labels, folds = pairs["label"].to_numpy(), pairs["fold"].to_numpy()
+    distances = np.array(list(map(sca_distance, pairs["ipa_first"], pairs["ipa_second"])))
+    systems: dict[str, Array] = {f"SCA at {USUAL_CUT}": distances <= USUAL_CUT}
+    if len(set(folds)) > 1:
+        cuts = {k: best_cut(labels[folds != k], -distances[folds != k])[0] for k in set(folds)}
+        systems["SCA, cut tuned in the folds"] = -distances >= np.array([cuts[k] for k in folds])
+    bootstrap = Bootstrap(pairs["group"].to_numpy(), study.settings["seed"])
+    for name, said in systems.items():
+        found = ", ".join(f"{key} {value:.3f}" for key, value in scores(labels, said).items())
+        print(
+            f"{name}: {found}, interval {np.round(interval(bootstrap.f1(labels, said)) or (), 3)}"
+        )
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

@@ -1,0 +1,1 @@
+"""Cognate detection from phonetic, orthographic and mapped semantic features."""
