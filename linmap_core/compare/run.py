@@ -57,7 +57,7 @@ def run(
     _check(data, vectors, maps, steps, limit)
     texts = None if data is None else read_texts(data, columns)
     if not models and not vectors and texts is not None:
-        models = texts.models or (
+        models = texts.models[: 2 if layers else None] or (
             DEFAULT_MULTILINGUAL if "translation" in texts.rows else DEFAULT_MODELS
         )
     texts, given = join(texts, vectors or {}, need_text=bool(models))
@@ -124,7 +124,7 @@ def run(
             for key, linear_map in fitted.items()
         },
         tables={"items": _items(texts.rows.iloc[kept], np.isin(kept, test))}
-        | shared_tables(held, fitted, seed),
+        | shared_tables(held, fitted, np.searchsorted(kept, test), seed),
         extras={
             "main_scores": ["cosine", "top1", "csls_top1", "overlap", "cka"],
             "similarities_note": "A true pair is a mapped held-out row and its own target. A "

@@ -69,14 +69,17 @@ def score_maps(
 
 
 def shared_tables(
-    held: HeldOut, maps: Mapping[Key, LinearMap], seed: int
+    held: HeldOut, maps: Mapping[Key, LinearMap], positions: Array, seed: int
 ) -> dict[str, pd.DataFrame]:
+    """`positions` are those of the held-out rows among the study's items."""
     count, random = len(held.labels), np.random.default_rng(seed)
     own = random.permutation(count)[:_RANDOM_PAIRS]
     first = random.integers(count, size=_RANDOM_PAIRS)
     second = (first + random.integers(1, count, size=_RANDOM_PAIRS)) % count
     similarities: dict[str, Array] = {
-        "pair_type": np.repeat([TRUE, RANDOM], [len(own), _RANDOM_PAIRS])
+        "pair_type": np.repeat([TRUE, RANDOM], [len(own), _RANDOM_PAIRS]),
+        "first": positions[np.r_[own, first]],
+        "second": positions[np.r_[own, second]],
     }
     for name, vectors in held.prepared.items():
         # Within one space a true pair is a vector and itself, which shows nothing.

@@ -118,7 +118,7 @@ def _brackets(doc_id: str, tokens: list[Span], mentions: list[tuple[int, int, in
     starts, ends = [start for start, _ in tokens], [end for _, end in tokens]
     spans = {(bisect_left(starts, a), bisect_right(ends, b) - 1, c) for a, b, c in mentions}
     marks: list[list[str]] = [[] for _ in tokens]
-    open_until = defaultdict(list)
+    open_until: dict[int, list[int]] = defaultdict(list)
     for first, last, cluster in sorted(spans, key=lambda span: (span[0], -span[1], span[2])):
         if any(first <= end < last for end in open_until[cluster]):
             warn(

@@ -82,7 +82,9 @@ def pair_of(study: Study, source: str, target: str, step: str | None = None) -> 
         train, test = _split(len(items), groups)
     records = [r for r in study.maps.values() if {r.source, r.target} == {source, target}]
     steps = [*(records[0].params.get("steps", ()) if records else ()), *([step] if step else ())]
-    is_tuned = own_split and step is None and len(train) <= MOST_TRAIN
+    # Under the paper protocol nothing was tuned, and the maps may have seen the test rows.
+    same_rows = own_split and len(train) <= MOST_TRAIN and study.protocol != "paper"
+    is_tuned = same_rows and step is None
     params = {(r.source, r.target, r.method): r.params | {"steps": ()} for r in records if is_tuned}
     sampled = len(train) > MOST_TRAIN or len(test) > MOST_TEST
     train, test = sample(train, MOST_TRAIN), sample(test, MOST_TEST)

@@ -1,0 +1,76 @@
+"""The Maps page's section on the items that map worst and best."""
+
+import pandas as pd
+import streamlit as st
+
+from linmap_core.diagnostics.landings import Landings
+from linmap_core.plots.maps_geometry import journey_chart
+from linmap_core.study import Study
+from linmap_core.ui.shared.maps_choice import Choice, chosen_pair, rows_note
+from linmap_core.ui.studies import per_study
+from linmap_core.ui.widgets import as_typed, chart, choice, switch, table
+
+_OFFERED = 100
+
+
+def render(study: Study, chosen: Choice, method: str) -> None:
+    landings, ranked, journey = _landed(study, chosen, method)
+    st.markdown(
+        f"{(ranked['rank'] == 1).mean():.0%} of the {len(ranked):,} held-out items land nearest "
+        "to their own target. Rank is that target's place among them all."
+    )
+    left, right = st.columns([3, 2], gap="medium")
+    with left:
+        with st.container(horizontal=True):
+            order = switch("Order", ["Worst", "Best"], "map_order", label_visibility="collapsed")
+            ranked = ranked if order == "Worst" else ranked[::-1]
+            place = _pick(ranked)
+        frame = ranked[["cosine", "rank", "item"]].rename(columns=str.title).round(4)
+        frame.insert(0, "#", range(1, len(frame) + 1))
+        items = study.tables["items"].iloc[chosen_pair(study, chosen).test_rows[ranked.index]]
+        if "context" in items:
+            frame["Context"] = items["context"].to_numpy()
+        narrow = {name: st.column_config.Column(width=45) for name in ("#", "Rank")}
+        frame["Landed nearest to"] = ranked["nearest"]
+        table(frame, "items", rows_note(study, chosen), height=345, column_config=narrow)
+    position = int(ranked.index[place])
+    with right:
+        chart(journey_chart(journey, position), "journey", "The target's PCA.")
+    st.markdown(f"Neighbours of **{as_typed(_short(landings.labels[position], 200))}**")
+    titles = {
+        "source": f"In {chosen.source}",
+        "mapped": f"After the map, in {chosen.target}",
+        "target": f"In {chosen.target}",
+    }
+    columns = {
+        titles[space]: [
+            f"{'✓ ' * (row.Index == position)}{row.item} ({row.cosine:.3f})"
+            for row in found.itertuples()
+        ]
+        for space, found in landings.neighbours(position, min(5, len(ranked) - 1)).items()
+    }
+    even = {title: st.column_config.Column(width=300) for title in columns}
+    caption = "The nearest held-out items, with their cosines. ✓ marks the item's own target."
+    table(pd.DataFrame(columns), "neighbours", caption, row_height=64, column_config=even)
+
+
+def _pick(ranked: pd.DataFrame) -> int:
+    """The place in the ranking, from 0, of the item whose neighbours are shown."""
+    labels = [f"{n}. {_short(item, 70)}" for n, item in enumerate(ranked["item"][:_OFFERED], 1)]
+    return labels.index(choice("Item", labels, "map_item", label_visibility="collapsed"))
+
+
+def _short(text: str, most: int) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= most else f"{text[:most]}…"
+
+
+@per_study
+def _landed(
+    study: Study, chosen: Choice, method: str
+) -> tuple[Landings, pd.DataFrame, pd.DataFrame]:
+    pair = chosen_pair(study, chosen)
+    labels = study.tables["items"]["label"].iloc[pair.test_rows].astype(str).tolist()
+    mapped = pair.fit(method).transform(pair.source.test)
+    landings = Landings(labels, pair.source.test, mapped, pair.target.test)
+    return landings, landings.table(), landings.journey()

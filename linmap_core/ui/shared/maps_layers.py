@@ -1,0 +1,51 @@
+"""The Maps page's section on layer against layer."""
+
+import shlex
+
+import streamlit as st
+
+from linmap_core.jobs import start_job
+from linmap_core.library import offered_studies
+from linmap_core.plots.maps import layer_chart
+from linmap_core.study import Study
+from linmap_core.ui.studies import read_only
+from linmap_core.ui.widgets import as_typed, chart, switch, table_downloads
+
+_MEASURES = {"Held-out R²": "r2", "Top-1": "top1", "CKA": "cka"}
+
+
+def render(study: Study, pair: tuple[str, str]) -> None:
+    if "layers" not in study.tables:
+        _offer(study, pair)
+        return
+    layers = study.tables["layers"]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        sentence = st.empty()
+        title = switch("Measure", list(_MEASURES), "layer_measure", label_visibility="collapsed")
+    best = layers.sort_values(_MEASURES[title], ascending=False).iloc[0]
+    sentence.markdown(
+        f"Layer **{best['source_layer']}** of {as_typed(best['source'])} matches layer "
+        f"**{best['target_layer']}** of {as_typed(best['target'])} best, at "
+        f"{best[_MEASURES[title]]:.2f} on test rows."
+    )
+    caption = "Layer 0 is the input embeddings. R² and top-1 are a ridge map's, and CKA needs none."
+    chart(layer_chart(layers, _MEASURES[title], title), "layers", caption)
+    table_downloads(layers, "layers")
+
+
+def _offer(study: Study, pair: tuple[str, str]) -> None:
+    spaces = [study.embeddings[name].space for name in pair]
+    if any(space.layer is None for space in spaces):
+        st.info("These spaces did not come from models with layers. To map two that do:")
+        st.code("linmap compare TEXTS --models A,B --layers", "bash")
+        return
+    st.info(
+        "This study holds one layer of each model. Mapping all of them takes one more pass of its "
+        "first two models over its texts, and makes a study of its own:"
+    )
+    path = offered_studies(only_given=read_only()).get(st.query_params.get("study", ""))
+    shown = "STUDY.linmap" if path is None or read_only() else str(path)
+    st.code(shlex.join(["linmap", "compare", shown, "--layers"]), "bash", wrap_lines=True)
+    if path and not read_only() and st.button("Run it now", type="primary"):
+        start_job("compare", {"data": str(path), "layers": True})
+        st.switch_page("pages/new_study.py")
