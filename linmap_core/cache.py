@@ -70,7 +70,7 @@ class VectorCache:
     def _connect(self) -> sqlite3.Connection:
         if self._connection is None:
             self._connection = sqlite3.connect(self._path)
-            # The checksums catch what a power cut might tear, so commits need not wait for the disk.
+            # The checksums catch what a power cut might tear, so a commit need not wait.
             self._connection.execute("PRAGMA synchronous = OFF")
             self._connection.execute(
                 "CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, checksum, vector)"

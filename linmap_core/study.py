@@ -96,11 +96,34 @@ class Study:
         scored = [r for r in self.results if r.kind in kinds and self.headline in r.scores]
         return max(scored, key=lambda r: r.scores[self.headline], default=None)
 
-    def beats_baselines(self, result: Result) -> bool | None:
-        baseline = self.best("baseline")
-        if baseline is None or result.kind == "baseline" or self.headline not in result.scores:
+    def leader(self, *kinds: str) -> Result | None:
+        """The result of these kinds to report: the best on dev, where the study has dev scores."""
+        own = [result for result in self.results if result.kind in kinds]
+        for result in own:
+            if result.name == self.extras.get("primary"):
+                return result
+        key = f"dev_{self.headline}"
+        tuned = [result for result in own if key in result.details]
+        if tuned:
+            return max(tuned, key=lambda result: result.details[key])
+        return self.best(*kinds) or next(iter(own), None)
+
+    def baselines(self, result: Result, key: str) -> list[Result]:
+        """The baselines that have this score. One may name the results that it `applies_to`."""
+        return [
+            other
+            for other in self.results
+            if other.kind == "baseline"
+            and key in other.scores
+            and result.name in other.details.get("applies_to", [result.name])
+        ]
+
+    def beats_baselines(self, result: Result, key: str | None = None) -> bool | None:
+        key = key or self.headline
+        baselines = self.baselines(result, key)
+        if not baselines or result.kind == "baseline" or key not in result.scores:
             return None
-        return bool(result.scores[self.headline] > baseline.scores[self.headline])
+        return all(result.scores[key] > baseline.scores[key] for baseline in baselines)
 
     def rows(self, split: str) -> Array:
         """The positions of the items in `split`."""

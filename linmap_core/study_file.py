@@ -42,6 +42,7 @@ def write_study(study: Study, path: Path) -> None:
             archive.writestr(name, table.to_parquet(compression="zstd"))
             return name
 
+        archive.comment = json.dumps([study.task, study.title[:200]]).encode()
         manifest = {"format": FORMAT} | {name: getattr(study, name) for name in _PLAIN_FIELDS}
         manifest["results"] = [
             vars(r) | {"draws": None if r.draws is None else put_array(r.draws)}
@@ -78,6 +79,16 @@ def open_study(path: str | Path) -> Study:
             f"{path}: not a whole linmap study ({error}). It may have been cut short. Copy it "
             "again, or rerun the command that made it."
         ) from error
+
+
+def read_title(path: Path) -> tuple[str, str]:
+    """A study's task and title, from the zip's comment, without reading the study."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            task, title = json.loads(archive.comment)
+    except (OSError, zipfile.BadZipFile, TypeError, ValueError):
+        return "", path.stem
+    return str(task), str(title)
 
 
 def plain(value: Any) -> Any:

@@ -68,7 +68,7 @@ def encode_layers(
     markers: bool = False,
     device: str = "auto",
 ) -> list[Embeddings]:
-    """As `encode`, for several layers (all by default) from one pass. Each is named `NAME@LAYER`."""
+    """As `encode`, for several layers (all by default) from one pass, named `NAME@LAYER`."""
     from linmap_core.encoders.transformer import is_decoder, load_config
 
     spec, placement = parse_model(model), current_placement()

@@ -10,6 +10,7 @@ import torch
 import transformers
 from safetensors import SafetensorError
 
+from linmap_core.encoders.cpu_kernels import speed_up
 from linmap_core.encoders.models import PinnedModel
 from linmap_core.encoders.windows import Window
 from linmap_core.errors import InputError
@@ -78,6 +79,8 @@ class Runner:
         network = load_network(settings.model, settings.precision)
         _add_marker_rows(network, settings.markers)
         self._network = network.to(device).eval()
+        if (device, settings.precision) == ("cpu", "bfloat16"):
+            speed_up(network)
         self._most_tokens = float("inf")
 
     def run(self, windows: list[Window]) -> Array:

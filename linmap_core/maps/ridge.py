@@ -1,6 +1,7 @@
 """Ridge regression: W = (XᵀX + λI)⁻¹ XᵀY."""
 
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import Any, ClassVar
 
 import numpy as np
@@ -59,7 +60,7 @@ class RidgeMap(LinearMap):
         total = sum(moments[1:], start=moments[0])
         values, axes = np.linalg.eigh(total[:-1, : len(total) - 1])
         ends = np.cumsum([0] + [target.vectors.shape[1] for target in targets]) + len(total)
-        columns = [slice(a, b) for a, b in zip(ends[:-1], ends[1:], strict=True)]
+        columns = [slice(a, b) for a, b in pairwise(ends)]
         if self.alpha is not None:
             chosen = [float(self.alpha)] * len(targets)
         else:

@@ -1,0 +1,56 @@
+"""`linmap coref`."""
+
+from typing import Annotated
+
+import typer
+
+from linmap_core.commands import common
+
+
+def command(
+    data: Annotated[
+        str,
+        typer.Argument(help="demo, ecbplus, a mention table, CoNLL-2012 files or an ECB+ folder."),
+    ],
+    models: common.Models = None,
+    vectors: common.Vectors = None,
+    mentions: Annotated[
+        str | None, typer.Option(help="event or entity. By default, events if there are any.")
+    ] = None,
+    maps: common.Maps = "ridge",
+    protocol: common.Protocol = "held-out",
+    singletons: Annotated[bool, typer.Option(help="Whether clusters of one mention count.")] = True,
+    threshold: Annotated[
+        float | None, typer.Option(help="A fixed cosine threshold, instead of a tuned one.")
+    ] = None,
+    language: Annotated[str, typer.Option(help="The language of the lemmas, or none.")] = "en",
+    columns: common.Columns = None,
+    seed: common.Seed = 0,
+    device: common.Device = "auto",
+    precision: common.Precision = "auto",
+    scheduler: common.Scheduler = None,
+    compact: common.Compact = False,
+    out: common.Out = None,
+    as_json: common.Json = False,
+) -> None:
+    """Cluster coreferent mentions in every native and mapped space."""
+    common.execute(
+        "coref",
+        data,
+        out,
+        as_json,
+        models=common.listed(models),
+        vectors=common.named(vectors, "--vectors"),
+        mentions=mentions,
+        maps=common.listed(maps),
+        protocol=protocol,
+        singletons=singletons,
+        threshold=threshold,
+        language=language,
+        columns=common.named(columns, "--columns"),
+        seed=seed,
+        device=device,
+        precision=precision,
+        scheduler=scheduler,
+        compact=compact,
+    )

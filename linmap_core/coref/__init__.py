@@ -1,0 +1,1 @@
+"""Cross-document coreference: cluster mentions by the cosine of their vectors."""

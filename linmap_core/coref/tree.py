@@ -1,0 +1,49 @@
+"""A clustering at every threshold: a tree of links between mentions."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from linmap_core.spaces import Array
+
+
+@dataclass(frozen=True)
+class Tree:
+    """Links among `size` mentions, most similar first, with no cycle."""
+
+    size: int
+    first: Array
+    second: Array
+    similarity: Array
+
+    @classmethod
+    def of(cls, size: int, first: Array, second: Array, similarity: Array) -> "Tree":
+        # Rounding lets a cosine of exactly 0.6 or 1 tie with that threshold, as it does on paper.
+        rounded = np.round(np.asarray(similarity, np.float64), 7)
+        order = np.argsort(-rounded, kind="stable")
+        ends = (np.asarray(side, np.int64)[order] for side in (first, second))
+        return cls(size, next(ends), next(ends), rounded[order])
+
+    def links_above(self, thresholds: float | Array) -> Array:
+        return np.asarray(np.searchsorted(-self.similarity, np.negative(thresholds)))
+
+    def cut(self, threshold: float) -> Array:
+        """A cluster label for each mention, from the links strictly above the threshold."""
+        kept = int(self.links_above(threshold))
+        links = np.ones(kept), (self.first[:kept], self.second[:kept])
+        graph = coo_array(links, shape=(self.size, self.size))
+        return np.asarray(connected_components(graph, directed=False)[1], np.int64)
+
+    def step(self) -> float:
+        """The power of ten that divides the tree's range into 200 to 2,000 thresholds."""
+        spread = float(np.ptp(self.similarity)) if len(self.similarity) else 0
+        digits = np.clip(np.ceil(np.log10(200 / spread)), 3, 7) if spread else 3
+        return float(f"1e-{digits:.0f}")
+
+    def thresholds(self) -> Array:
+        """The multiples of `step` at which the clusters change, after one below every link."""
+        scale = round(1 / self.step())
+        steps = np.unique(np.ceil(np.round(self.similarity * 1e7) / (1e7 / scale)))
+        return np.concatenate([steps[:1] - 1, steps]) / scale if len(steps) else np.zeros(1)

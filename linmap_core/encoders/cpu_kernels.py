@@ -1,0 +1,63 @@
+"""Quicker linear layers and attention for bfloat16 inference on a CPU."""
+
+from typing import Any
+
+import torch
+from transformers import AttentionInterface, AttentionMaskInterface
+from transformers.masking_utils import sdpa_mask
+
+# In these, every token attends to every other, so a mask says only where the padding starts.
+_PLAIN_ENCODERS = ("bert", "roberta", "xlm-roberta", "distilbert", "albert")
+_ATTENTION = "linmap_cpu"
+_SHORT_WINDOW = 96
+
+
+def speed_up(network: Any) -> None:
+    if not (torch.backends.mkldnn.is_available() and torch.ops.mkldnn._is_mkldnn_bf16_supported()):
+        return
+    if network.config.model_type in _PLAIN_ENCODERS:
+        AttentionInterface.register(_ATTENTION, _attention)
+        AttentionMaskInterface.register(_ATTENTION, sdpa_mask)
+        network.set_attn_implementation(_ATTENTION)
+    if network.config.model_type in (*_PLAIN_ENCODERS, "mpnet"):
+        for parent in list(network.modules()):
+            for name, child in parent.named_children():
+                if type(child) is torch.nn.Linear:
+                    setattr(parent, name, _PackedLinear(child))
+
+
+class _PackedLinear(torch.nn.Module):
+    """oneDNN rearranges a weight matrix at every call, unless it is given one already packed."""
+
+    def __init__(self, linear: torch.nn.Linear) -> None:
+        super().__init__()
+        self._packed = torch.ops.mkldnn._reorder_linear_weight(linear.weight.detach(), 1024)
+        self._bias = None if linear.bias is None else linear.bias.detach()
+
+    def forward(self, rows: torch.Tensor) -> torch.Tensor:
+        return torch.ops.mkldnn._linear_pointwise(rows, self._packed, self._bias, "none", [], "")
+
+
+def _attention(
+    _module: Any,
+    query: torch.Tensor,
+    key: torch.Tensor,
+    value: torch.Tensor,
+    mask: torch.Tensor | None,
+    scaling: float | None = None,
+    **_: Any,
+) -> tuple[torch.Tensor, None]:
+    """Inputs are (windows, heads, positions, width). Long windows go singly, to stay in cache."""
+    query = query * (scaling or query.shape[3] ** -0.5)
+    windows, _heads, positions, _width = query.shape
+    if positions <= _SHORT_WINDOW:
+        scores = query @ key.mT
+        if mask is not None:
+            scores += torch.where(mask[:, :, :1], 0, -torch.inf).to(scores.dtype)
+        return (scores.softmax(-1) @ value).transpose(1, 2), None
+    lengths = [positions] * windows if mask is None else mask[:, 0, 0].sum(-1).tolist()
+    outputs = [
+        ((q @ k[:, :length].mT).softmax(-1) @ v[:, :length]).transpose(0, 1)
+        for q, k, v, length in zip(query, key, value, lengths, strict=True)
+    ]
+    return torch.stack(outputs), None
