@@ -1,0 +1,104 @@
+"""KDE plots of cosine similarity: a row of spaces, the grid of all pairs, and the pair plot."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from linmap_core.plots.density import Densities, densities
+from linmap_core.plots.theme import colour_of, faded, grid_layout, literal, panel_axes, styled
+
+_PAIR_PLOT_POINTS = 300
+
+
+def kde_panels(
+    similarities: pd.DataFrame, panels: list[tuple[str, str]], columns: int
+) -> go.Figure:
+    """`panels` pairs a title with a column of `similarities`. An empty column leaves a gap."""
+    rows = -(-len(panels) // columns)
+    found = {name: densities(similarities, name) for _, name in panels if name}
+    titles = [_title(title, found[name], rows > 1) if name else "" for title, name in panels]
+    height = 290 if rows == 1 else 170 * rows + 90
+    layout = grid_layout(rows, columns, titles, (0.03, 75 / height))
+    traces: list[dict[str, Any]] = []
+    for panel, (_, name) in enumerate(panels):
+        layout[f"yaxis{panel + 1}"] |= {"showticklabels": False, "showgrid": False}
+        if panel % columns == 0:
+            layout[f"yaxis{panel + 1}"]["title"] = {"text": "Density"}
+        if panel >= len(panels) - columns:
+            layout[f"xaxis{panel + 1}"]["title"] = {"text": "Cosine similarity"}
+        if name:
+            traces += _curves(similarities, found[name], panel, legend=not traces)
+    return styled(go.Figure(traces, layout), height, top=75)
+
+
+def pair_plot(similarities: pd.DataFrame, names: list[str]) -> go.Figure:
+    """Each space's cosine against each other's, with its own KDE on the diagonal."""
+    size = len(names)
+    layout = grid_layout(size, size, [""] * size**2, (0.04, 0.05))
+    sample = similarities.groupby("pair_type", sort=False).head(_PAIR_PLOT_POINTS)
+    traces: list[dict[str, Any]] = []
+    for row, column in np.ndindex(size, size):
+        panel = row * size + column
+        if row == size - 1:
+            layout[f"xaxis{panel + 1}"]["title"] = {"text": literal(names[column])}
+        if column == 0:
+            layout[f"yaxis{panel + 1}"]["title"] = {"text": literal(names[row])}
+        if row == column:
+            layout[f"yaxis{panel + 1}"] |= {"showticklabels": False, "showgrid": False}
+            traces += _curves(similarities, densities(similarities, names[row]), panel, row == 0)
+            continue
+        for position, (kind, pairs) in enumerate(sample.groupby("pair_type", sort=False)):
+            marker = {"color": colour_of(str(kind), position), "size": 4, "opacity": 0.55}
+            points = {"x": pairs[names[column]].to_numpy(), "y": pairs[names[row]].to_numpy()}
+            traces.append(
+                {"type": "scattergl", "mode": "markers", "marker": marker, "showlegend": False}
+                | _named(str(kind))
+                | points
+                | panel_axes(panel)
+            )
+    return styled(go.Figure(traces, layout), 200 * size + 90, top=40)
+
+
+def overlap_table(similarities: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+    rows = [{"Space": name} | densities(similarities, name).overlaps() for name in names]
+    return pd.DataFrame(rows)
+
+
+def _title(title: str, found: Densities, short: bool) -> str:
+    overlaps = found.overlaps()
+    if not overlaps:
+        return f"<b>{literal(title)}</b>"
+    kind = max(overlaps, key=overlaps.__getitem__)
+    against = "" if short else f" with {literal(kind.lower())}"
+    return f"<b>{literal(title)}</b><br>overlap {overlaps[kind]:.2f}{against}"
+
+
+def _named(kind: str) -> dict[str, str]:
+    return {"name": literal(kind), "legendgroup": kind}
+
+
+def _curves(
+    similarities: pd.DataFrame, found: Densities, panel: int, legend: bool
+) -> list[dict[str, Any]]:
+    order = list(similarities["pair_type"].unique())
+    traces = []
+    for kind, curve in found.curves.items():
+        colour = colour_of(kind, order.index(kind))
+        traces.append(
+            {
+                "type": "scatter",
+                "mode": "lines",
+                "x": found.grid.astype(np.float32),
+                "y": curve.astype(np.float32),
+                "line": {"color": colour, "width": 2},
+                "fill": "tozeroy",
+                "fillcolor": faded(colour, 0.15),
+                "showlegend": legend,
+                "hovertemplate": "cosine %{x:.3f}",
+            }
+            | _named(kind)
+            | panel_axes(panel)
+        )
+    return traces

@@ -1,0 +1,91 @@
+"""Colours, number formats and the look that all figures share."""
+
+import html
+from typing import Any
+
+import plotly.graph_objects as go
+
+from linmap_core.study import Study
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart, then four more.
+BLUE, VERMILION, GREEN, ORANGE = "#0072B2", "#D55E00", "#009E73", "#E69F00"
+PINK, SKY, GREY = "#CC79A7", "#56B4E9", "#8C8C8C"
+SERIES = (BLUE, VERMILION, GREEN, ORANGE, PINK, SKY, "#7A68C9", "#999933", "#AA4455", "#44AA99")
+KIND_COLOURS = {"baseline": GREY, "native": BLUE, "mapped": ORANGE, "learned": GREEN}
+_MEANINGS = {
+    BLUE: ("coreferent", "cognate", "true pair", "same word"),
+    VERMILION: ("same lemma", "hard negative", "target word"),
+    GREEN: ("same document", "synonym"),
+    PINK: ("other topic",),
+    GREY: ("other", "random", "random pair"),
+}
+
+
+def colour_of(kind: str, position: int = 0) -> str:
+    """The colour of a type of pair or error, the same on every page."""
+    for colour, kinds in _MEANINGS.items():
+        if kind.lower() in kinds:
+            return colour
+    return SERIES[(position + 3) % len(SERIES)]
+
+
+def faded(colour: str, opacity: float) -> str:
+    red, green, blue = bytes.fromhex(colour[1:])
+    return f"rgba({red},{green},{blue},{opacity})"
+
+
+def literal(text: Any) -> str:
+    """Text that Plotly shows as typed, not as HTML or maths."""
+    return html.escape(str(text), quote=False).replace("$", "&#36;")
+
+
+def scale_of(study: Study) -> int:
+    """F1 scores are shown as percentages, and correlations as they are."""
+    return 100 if study.headline.endswith("f1") else 1
+
+
+def shown(study: Study, score: float) -> str:
+    return f"{100 * score:.1f}" if scale_of(study) == 100 else f"{score:.3f}"
+
+
+def styled(figure: go.Figure, height: int, top: int = 30) -> go.Figure:
+    figure.update_layout(
+        height=height,
+        margin={"l": 10, "r": 10, "t": top, "b": 10},
+        legend={"orientation": "h", "x": 0, "y": 1, "yref": "container", "yanchor": "top"},
+        hoverlabel={"align": "left"},
+    )
+    return figure
+
+
+def grid_layout(
+    rows: int, columns: int, titles: list[str], gap: tuple[float, float] = (0.04, 0.12)
+) -> dict[str, Any]:
+    """Axes `xaxis1`, `yaxis1`, … for panels in reading order. Far quicker than `make_subplots`."""
+    width, height = (1 - gap[0] * (columns - 1)) / columns, (1 - gap[1] * (rows - 1)) / rows
+    layout: dict[str, Any] = {"annotations": []}
+    for panel, title in enumerate(titles):
+        left, top = panel % columns * (width + gap[0]), 1 - panel // columns * (height + gap[1])
+        axes = panel_axes(panel)
+        layout[f"xaxis{panel + 1}"] = {
+            "domain": [left, min(left + width, 1)],
+            "anchor": axes["yaxis"],
+            "zeroline": False,
+            "automargin": True,
+        }
+        layout[f"yaxis{panel + 1}"] = {
+            "domain": [max(top - height, 0), top],
+            "anchor": axes["xaxis"],
+            "zeroline": False,
+            "automargin": True,
+        }
+        if title:
+            place = {"x": left + width / 2, "y": top, "xref": "paper", "yref": "paper"}
+            look = {"showarrow": False, "xanchor": "center", "yanchor": "bottom"}
+            layout["annotations"].append({"text": title, "font": {"size": 13}} | place | look)
+    return layout
+
+
+def panel_axes(panel: int) -> dict[str, str]:
+    number = panel + 1 if panel else ""
+    return {"xaxis": f"x{number}", "yaxis": f"y{number}"}

@@ -1,0 +1,32 @@
+"""The form for a coreference study."""
+
+from typing import Any
+
+import streamlit as st
+
+from linmap_core.ui.forms import common_options, model_picker
+from linmap_core.ui.uploads import table_upload
+
+_REGISTERED = {"Demo news": "demo", "ECB+": "ecbplus"}
+
+
+def form() -> dict[str, Any] | None:
+    source = st.radio("Data", [*_REGISTERED, "Upload a table", "A path"], horizontal=True)
+    options: dict[str, Any] = {"data": _REGISTERED.get(source)}
+    if source == "Upload a table":
+        required, optional = ("doc_id", "text", "start", "end"), ("cluster", "type", "split")
+        if uploaded := table_upload("Mentions", required, optional, "mentions"):
+            options["data"], options["columns"] = uploaded
+    elif source == "A path":
+        options["data"] = st.text_input(
+            "A mention table, CoNLL-2012 files or an ECB+ folder"
+        ).strip()
+    options["models"] = model_picker("coref_models", ["minilm-l6", "bert-base"])
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        options["mentions"] = st.segmented_control(
+            "Mentions", ["event", "entity"], help="With neither, events if the data has any."
+        )
+        options["language"] = st.text_input("Language of the lemmas", "en", width=170).strip()
+        options["singletons"] = st.toggle("Count singletons", True)
+    options |= common_options("coref")
+    return options if options["data"] and options["models"] else None

@@ -1,0 +1,89 @@
+"""Below the slider: the thesis's table, and the predicted clusters."""
+
+from collections import Counter
+from html import escape
+
+import pandas as pd
+import streamlit as st
+
+from linmap_core.coref.links import clusters_as_conll, scored_items, tree_of
+from linmap_core.plots.slider import sweep_names
+from linmap_core.study import Study
+from linmap_core.ui.coref.mentions import in_sentence, mention_rows
+from linmap_core.ui.shared import thresholds
+from linmap_core.ui.studies import per_study
+from linmap_core.ui.widgets import choice, switch, table
+
+_MOST_CLUSTERS, _MOST_MENTIONS = 2000, 40
+
+
+def render(study: Study) -> None:
+    thresholds.render(study, _on_release)
+
+
+def _on_release(study: Study, threshold: float, names: list[str]) -> None:
+    st.subheader(f"Every space at {threshold:g}", anchor=False)
+    marks = study.extras["slider"]["marks"]["thesis"]
+    at = switch(
+        "Threshold", ["The slider's", "The thesis's three"], "at", label_visibility="collapsed"
+    )
+    frame = thresholds.table_at(study, threshold)
+    if at != "The slider's":
+        parts = [thresholds.table_at(study, t).assign(Threshold=t) for t in marks]
+        frame = pd.concat(parts)[["Threshold", *frame.columns]]
+    counted = "count" if study.settings["singletons"] else "are left out"
+    caption = f"Picked on test, unlike the scores on Home. Singletons {counted}."
+    table(frame, "thesis-table", caption)
+    _clusters(study, threshold, names[0])
+
+
+def _clusters(study: Study, threshold: float, opening: str) -> None:
+    st.subheader(f"Predicted clusters at {threshold:g}", anchor=False)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = choice("Space", sweep_names(study), "clustered", opening)
+        st.download_button(
+            "Clusters as CoNLL",
+            lambda: clusters_as_conll(study, name, threshold),
+            "clusters.conll",
+            "text/plain",
+            on_click="ignore",
+            icon=":material/download:",
+        )
+    items, summary = _summary(study, name, threshold)
+    alone = int((items.groupby("predicted").size() == 1).sum())
+    if summary.empty:
+        st.info("Every mention is alone at this threshold. Lower it to see clusters.")
+        return
+    caption = f"The largest first. Select one to read it. {alone:,} mentions stand alone."
+    event = table(
+        summary, "clusters", caption, on_select="rerun", selection_mode="single-row", height=250
+    )
+    row = min(next(iter(event.selection.rows), 0), len(summary) - 1)
+    members = items[items["predicted"] == summary["Cluster"].iloc[row]]
+    gold = "cluster" in items
+    mention_rows(
+        {"Mention": 80, "Gold cluster" * gold: 20},
+        [
+            [in_sentence(item), escape(item["cluster"]) if gold else ""]
+            for _, item in members.head(_MOST_MENTIONS).iterrows()
+        ],
+    )
+    if len(members) > _MOST_MENTIONS:
+        st.caption(f"The first {_MOST_MENTIONS} of {len(members):,} mentions.")
+
+
+@per_study
+def _summary(study: Study, name: str, threshold: float) -> tuple[pd.DataFrame, pd.DataFrame]:
+    items = scored_items(study).assign(predicted=tree_of(study, name).cut(threshold))
+    sizes = items["predicted"].value_counts()
+    sizes = sizes[sizes > 1].head(_MOST_CLUSTERS)
+    groups, labels = items.groupby("predicted"), items["label"].to_numpy()
+    summary = pd.DataFrame({"Cluster": sizes.index, "Mentions": sizes.to_numpy()})
+    for heading, column in (("Documents", "doc_id"), ("Gold clusters", "cluster")):
+        if column in items:
+            summary[heading] = groups[column].nunique()[sizes.index].to_numpy()
+    summary["Words"] = [
+        ", ".join(f"{word} ×{n}" for word, n in Counter(labels[groups.indices[c]]).most_common(6))
+        for c in sizes.index
+    ]
+    return items, summary

@@ -1,0 +1,42 @@
+"""Starting the server."""
+
+import importlib
+import os
+import socket
+import threading
+from pathlib import Path
+
+from linmap_core.errors import InputError
+from linmap_core.files import APP_ROOT
+
+READ_ONLY = "LINMAP_READ_ONLY"
+
+
+def serve(studies: list[Path], host: str, port: int | None, read_only: bool | None) -> None:
+    from streamlit.web import cli
+
+    if studies:
+        from linmap_core.library import GIVEN_STUDIES
+        from linmap_core.ui.studies import load
+
+        for path in studies:
+            load(path)
+        os.environ[GIVEN_STUDIES] = os.pathsep.join(str(path.resolve()) for path in studies)
+    if read_only is not None:
+        os.environ[READ_ONLY] = str(int(read_only))
+    _check_address(host, port or 0)
+    # The first page's imports are done while the browser starts.
+    threading.Thread(target=importlib.import_module, args=["linmap_core.ui.home"]).start()
+    arguments = ["run", str(APP_ROOT / "app.py"), "--server.address", host]
+    cli.main(arguments + (["--server.port", str(port)] if port else []), prog_name="streamlit")
+
+
+def _check_address(host: str, port: int) -> None:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        socket.create_server((host, port), family=family).close()
+    except OSError as error:
+        raise InputError(
+            f"The server cannot listen on {host}, port {port or 'any'} ({error.strerror}). Choose "
+            "another --host or --port."
+        ) from error

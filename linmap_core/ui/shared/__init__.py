@@ -1,0 +1,1 @@
+"""Views that work for a study of any task."""

@@ -1,0 +1,119 @@
+"""Model pairs: the heat map of scores, and the cosines behind each cell."""
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from linmap_core.plots.kde import kde_panels, overlap_table, pair_plot
+from linmap_core.plots.pair_grid import PairGrid, heat_map, pair_grids
+from linmap_core.plots.scores import interval_text
+from linmap_core.plots.theme import shown
+from linmap_core.study import Study
+from linmap_core.ui.studies import per_study
+from linmap_core.ui.widgets import IN_URL, as_typed, chart, choice, switch, table
+
+_OVERLAP = "Overlap is the most area that the first curve shares with another: lower is better."
+
+
+def render(study: Study) -> None:
+    grids = pair_grids(study)
+    if not grids or "similarities" not in study.tables:
+        st.info("This study has no pairs of spaces. Run it again with two or more.")
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(
+            "Rows are mapped into columns. Click a cell to see its cosines.", width="stretch"
+        )
+        label = choice("Map", grids, "grid", label_visibility="collapsed", width=200)
+        views = ["One pair", "All pairs", "Pair plot", "Examples"]
+        view = switch("View", views, "view", label_visibility="collapsed")
+    grid = grids[label]
+    names = [name for _, name in grid.panels(study) if name]
+    note = as_typed(study.extras.get("similarities_note", ""))
+    if view == "One pair":
+        _one_pair(study, grid, note)
+    elif view == "All pairs":
+        chart(
+            _panels(study, grid.panels(study), len(grid.targets)), "kde-grid", f"{_OVERLAP} {note}"
+        )
+        first = as_typed(study.tables["similarities"]["pair_type"].iloc[0]) if names else ""
+        overlaps = overlap_table(study.tables["similarities"], names)
+        table(overlaps, "overlaps", f"The overlap of “{first}” with each other type of pair.")
+    else:
+        opening = [name for _, name in grid.trio(study, *grid.opening_cell(study))]
+        opening = opening if len(opening) > 1 else names[:3]
+        chosen = st.multiselect("Spaces", names, opening, key="plotted", max_selections=5, **IN_URL)
+        if not chosen:
+            st.info("Choose at least one space.")
+        elif view == "Pair plot":
+            caption = "Each point is a pair, placed by its cosine in two spaces. Up to 300 a type."
+            chart(_pair_plot(study, chosen), "pair-plot", caption)
+        else:
+            _examples(study, chosen, note)
+
+
+@per_study
+def _panels(study: Study, panels: list[tuple[str, str]], columns: int) -> go.Figure:
+    return kde_panels(study.tables["similarities"], panels, columns)
+
+
+@per_study
+def _pair_plot(study: Study, names: list[str]) -> go.Figure:
+    return pair_plot(study.tables["similarities"], names)
+
+
+def pick_cell(study: Study, grid: PairGrid) -> tuple[str, str]:
+    opening = grid.opening_cell(study)
+    source = choice("Source", grid.sources, "source", opening[0])
+    targets = [target for target in grid.targets if (source, target) in grid.cells]
+    return source, choice("Target", targets, "target", opening[1])
+
+
+def _one_pair(study: Study, grid: PairGrid, note: str) -> None:
+    left, right = st.columns([3, 2], gap="medium")
+    keys = grid.score_keys(study)
+    with right:
+        with st.container(horizontal=True):
+            cell = pick_cell(study, grid)
+        key = choice("Score", keys, "score", format_func=study.label) if keys else None
+        _summary(study, grid, cell, key)
+    with left:
+        if key is None:
+            st.info("There are no gold labels, so there are no scores to compare.")
+        else:
+            chart(
+                heat_map(study, grid, key, cell),
+                "heat-map",
+                "Bold: native. †: no better than a baseline.",
+                lambda clicked: st.session_state.update(source=clicked[0], target=clicked[1]),
+            )
+    if trio := grid.trio(study, *cell):
+        chart(_panels(study, trio, len(trio)), "kde", f"{_OVERLAP} {note}")
+
+
+def _summary(study: Study, grid: PairGrid, cell: tuple[str, str], key: str | None) -> None:
+    result = grid.cells[cell]
+    if key is None or key not in result.scores:
+        return
+    text = f"**{as_typed(result.name)}: {shown(study, result.scores[key])}**"
+    if key == study.headline and result.interval:
+        text += f" ({interval_text(study, result)})"
+    facts = [
+        f"{as_typed(r.name)} {shown(study, r.scores[key])}" for r in study.baselines(result, key)
+    ]
+    st.markdown(text + (f"  \n:gray[:small[Baselines: {', '.join(facts[:4])}]]" if facts else ""))
+
+
+def _examples(study: Study, names: list[str], note: str) -> None:
+    """The pairs behind the curves. `first` and `second` are items, or the words themselves."""
+    pairs, items = study.tables["similarities"], study.tables["items"]
+    frame = pairs[["pair_type"]].rename(columns={"pair_type": "Type"})
+    for end in ("first", "second"):
+        if end in pairs:
+            by_position = pairs[end].dtype.kind in "iu"
+            frame[end.title()] = (
+                items["label"].to_numpy()[pairs[end]] if by_position else pairs[end]
+            )
+    frame[names] = pairs[names].astype(float).round(4)
+    kind = choice("Type of pair", ["All", *frame["Type"].unique()], "pair_type")
+    frame = frame if kind == "All" else frame[frame["Type"] == kind]
+    table(frame.sort_values(names[0], ascending=False), "pairs", f"Click a column to sort. {note}")

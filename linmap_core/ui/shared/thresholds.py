@@ -1,0 +1,70 @@
+"""Thresholds: one slider, and scores that follow the hand."""
+
+from collections.abc import Callable
+
+import pandas as pd
+import streamlit as st
+
+from linmap_core.plots.scores import BEATS
+from linmap_core.plots.slider import (
+    baseline_values,
+    opening_names,
+    scores_at,
+    sweep_names,
+    threshold_curves,
+)
+from linmap_core.plots.theme import scale_of
+from linmap_core.study import Study
+from linmap_core.ui.slider import live_slider
+from linmap_core.ui.widgets import IN_URL, figure_downloads, table
+
+OnRelease = Callable[[Study, float, list[str]], None]
+
+
+def render(study: Study, on_release: OnRelease | None = None) -> None:
+    """`on_release(study, threshold, names)` draws what stands below the slider."""
+    if not sweep_names(study):
+        st.info("This study has no thresholds. Run it again with at least one model.")
+        return
+    st.write("Drag the slider, or use the arrow keys, and watch each space's scores follow.")
+    _live(study, on_release or every_space)
+
+
+@st.fragment
+def _live(study: Study, on_release: OnRelease) -> None:
+    slider = st.container()
+    names = st.multiselect(
+        "Spaces on the slider", sweep_names(study), opening_names(study), key="spaces", **IN_URL
+    )
+    if not names:
+        st.info("Choose at least one space.")
+        return
+    with slider:
+        threshold = live_slider(study, names)
+    figure_downloads(lambda: threshold_curves(study, names), "threshold-curves", "The curves:")
+    on_release(study, threshold, names)
+
+
+def every_space(study: Study, threshold: float, _names: list[str]) -> None:
+    st.subheader(f"Every space at {threshold:g}", anchor=False)
+    caption = "These scores are picked on test. Home has those to report."
+    table(table_at(study, threshold), "scores-at-threshold", caption)
+
+
+def table_at(study: Study, threshold: float) -> pd.DataFrame:
+    setup = study.extras["slider"]
+    baselines = pd.DataFrame.from_dict(baseline_values(study), orient="index")
+    swept = scores_at(study, threshold)
+    rows = pd.concat([swept, baselines.drop(index=swept.index, errors="ignore")])
+    scale, main = scale_of(study), setup["curves"][-1]
+    frame = pd.DataFrame({"Space": rows.index})
+    for key in setup["columns"]:
+        counted = key in setup.get("counts", [])
+        values = rows[key].to_numpy(float) * (1 if counted else scale)
+        frame[study.label(key)] = values.round(2 if scale == 100 else 3)
+    if main in baselines and main not in setup.get("counts", []):
+        beats = rows[main] > baselines[main].max() + 1e-9
+        frame["Beats baselines"] = [
+            BEATS[None if n in baselines.index else b] for n, b in beats.items()
+        ]
+    return frame

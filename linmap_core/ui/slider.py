@@ -1,0 +1,63 @@
+"""The live slider as a Streamlit component. It reports to the server only on release."""
+
+import math
+
+import streamlit as st
+
+from linmap_core.plots.slider import slider_data
+from linmap_core.plots.web import web_file
+from linmap_core.study import Study
+from linmap_core.ui.studies import per_study
+
+_MOUNT = """
+export default function ({ data, parentElement, setStateValue }) {
+  const root = parentElement.querySelector("div");
+  // A rerun must not replace the slider under the user's hand.
+  if (root.dataset.shows === data.shows) return;
+  root.dataset.shows = data.shows;
+  const release = (value) => setStateValue("threshold", value);
+  const value = mountSlider(root, data.slider, data.start, release);
+  if (value !== data.start) release(value);
+}
+"""
+_data = per_study(slider_data)
+
+
+def live_slider(study: Study, names: list[str]) -> float:
+    """Draw the slider, and return the threshold at its last release. It is `t` in the URL."""
+    component = st.components.v2.component(
+        "linmap_slider",
+        html="<div></div>",
+        css=web_file("slider.css"),
+        js=web_file("slider.js") + _MOUNT,
+    )
+    data = _data(study, names)
+    first = data["spaces"][0]
+    opening = first["thresholds"][len(first["thresholds"]) // 2]
+    opening = opening if first["tuned"] is None else first["tuned"]
+
+    def released() -> None:
+        st.query_params["t"] = str(st.session_state["slider"]["threshold"])
+
+    threshold = chosen_threshold()
+    threshold = opening if threshold is None else threshold
+    component(
+        key="slider",
+        data={"slider": data, "start": threshold, "shows": repr((study.id, names))},
+        on_threshold_change=released,
+    )
+    return float(threshold)
+
+
+def chosen_threshold() -> float | None:
+    """The threshold that the visitor last picked, on this page or another."""
+    try:
+        value = float(st.query_params.get("t") or st.session_state["threshold"])
+    except (KeyError, ValueError):
+        return None
+    if not math.isfinite(value):
+        return None
+    st.session_state["threshold"] = value
+    if "t" not in st.query_params:
+        st.query_params["t"] = str(value)
+    return value

@@ -1,0 +1,76 @@
+"""Which study a visitor has open, and what they may do."""
+
+import os
+from collections.abc import Callable
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import streamlit as st
+
+from linmap_core.errors import InputError
+from linmap_core.library import offered_studies
+from linmap_core.study import Study
+from linmap_core.study_file import open_study, read_title
+from linmap_core.ui.launch import READ_ONLY
+
+F = TypeVar("F", bound=Callable[..., Any])
+_OPEN = "open_study"
+
+
+def read_only() -> bool:
+    """Off loopback, visitors only browse, unless the host said otherwise."""
+    exposed = st.get_option("server.address") not in ("127.0.0.1", "localhost", "::1")
+    return os.environ.get(READ_ONLY, str(int(exposed))) != "0"
+
+
+def per_study(function: F) -> F:
+    """Cache a function of a study and small plain values, by the study's id.
+
+    Every visitor gets the same object, so nobody may change it.
+    """
+    cache = st.cache_resource(
+        hash_funcs={Study: lambda s: s.id}, max_entries=48, show_spinner=False
+    )
+    return cast(F, cache(function))
+
+
+def load(path: Path) -> Study:
+    return _load(path.resolve(), path.stat().st_mtime_ns if path.exists() else 0)
+
+
+@lru_cache(maxsize=8)
+def _load(path: Path, _changed: int) -> Study:
+    return open_study(path)
+
+
+def choose_study(tasks: tuple[str, ...] = ()) -> Study:
+    """Draw the switch between studies. A link that names none opens the first that suits `tasks`."""
+    offered = offered_studies(only_given=read_only())
+    if not offered:
+        raise InputError("There is no study to show. Make one with: linmap coref demo")
+    facts = {name: read_title(path) for name, path in offered.items()}
+    asked = st.query_params.get("study") or st.session_state.get(_OPEN)
+    if asked and asked not in offered:
+        st.warning("The study in this link is not on this server, so another is open.")
+    suited = (name for name in offered if facts[name][0] in tasks)
+    name = asked if asked in offered else next(suited, next(iter(offered)))
+    st.session_state[_OPEN] = st.session_state["study_switch"] = name
+    if st.query_params.get("study") != name:
+        st.query_params["study"] = name
+    titles = [title for _, title in facts.values()]
+    st.selectbox(
+        "Study",
+        offered,
+        format_func=lambda n: facts[n][1] + (f" ({n})" if titles.count(facts[n][1]) > 1 else ""),
+        key="study_switch",
+        on_change=lambda: switch_to(st.session_state["study_switch"]),
+    )
+    return load(offered[name])
+
+
+def switch_to(name: str) -> None:
+    """Open a study on its home page. The last study's choices would mean nothing in it."""
+    st.session_state.clear()
+    st.session_state[_OPEN] = name
+    st.switch_page("app.py", query_params={"study": name})

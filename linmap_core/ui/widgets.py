@@ -1,0 +1,121 @@
+"""Charts and tables with their downloads, and controls whose choices live in the URL."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from linmap_core.plots.tables import decimals, to_csv, to_latex
+
+# Spread this into any widget that has a key: its value survives a page switch, and is in the link.
+IN_URL: dict[str, Any] = {"bind": "query-params", "persist_state": "session"}
+_IMAGE_TYPES = {"svg": "image/svg+xml", "pdf": "application/pdf", "png": "image/png"}
+
+
+def as_typed(text: object) -> str:
+    """Users' text, safe to put in Markdown. Labels of buttons and pills are Markdown too."""
+    escaped = re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", str(text))
+    # Streamlit swaps emoji codes and ASCII arrows even after escapes. A word joiner stops it.
+    return re.sub(r"(?<=\\[:<>-])(?=\S)", "\u2060", escaped)
+
+
+def choice(
+    label: str, options: Sequence[Any], key: str, default: Any = None, **settings: Any
+) -> Any:
+    """A select box that lives in the URL. With one option, that option and no box."""
+    options = list(options)
+    if len(options) == 1:
+        return options[0]
+    index = options.index(default) if default in options else 0
+    return st.selectbox(label, options, index, key=key, **IN_URL, **settings)
+
+
+def switch(label: str, options: Sequence[str], key: str, **settings: Any) -> str:
+    """A row of buttons that lives in the URL. Use it for sections: only one is computed."""
+    chosen = st.segmented_control(
+        label, options, default=options[0], required=True, key=key, **IN_URL, **settings
+    )
+    return str(chosen or options[0])
+
+
+def chart(
+    figure: go.Figure,
+    name: str,
+    caption: str = "",
+    on_click: Callable[[Any], None] | None = None,
+) -> None:
+    """`name` names the download and is unique on the page. A click passes on its `customdata`."""
+    key = f"chart_{name}"
+
+    def clicked() -> None:
+        points = st.session_state[key]["selection"]["points"]
+        if on_click and points and "customdata" in points[0]:
+            data = points[0]["customdata"]
+            on_click(list(data.values()) if isinstance(data, dict) else data)
+
+    selection: dict[str, Any] = {"on_select": clicked, "selection_mode": "points"}
+    with st.container(gap="xxsmall"):
+        st.plotly_chart(
+            figure,
+            key=key,
+            config={"displayModeBar": False},
+            **(selection if on_click else {}),
+        )
+        figure_downloads(lambda: figure, name, caption)
+
+
+def figure_downloads(make: Callable[[], go.Figure], name: str, caption: str = "") -> None:
+    def image(file_format: str) -> bytes:
+        from linmap_core.plots.static import to_image
+
+        return to_image(make(), file_format)
+
+    files = {
+        kind.upper(): (partial(image, kind), kind, mime) for kind, mime in _IMAGE_TYPES.items()
+    }
+    _downloads(files, name, caption)
+
+
+def table(frame: pd.DataFrame, name: str, caption: str = "", **settings: Any) -> Any:
+    """`settings` go to `st.dataframe`, whose selection is returned."""
+    formats = {
+        str(column): st.column_config.NumberColumn(format=f"%.{decimals(frame[column])}f")
+        for column in frame.select_dtypes("floating")
+    }
+    settings["column_config"] = formats | settings.get("column_config", {})
+    with st.container(gap="xxsmall"):
+        selection = st.dataframe(
+            frame, hide_index=True, placeholder="", key=f"table_{name}", **settings
+        )
+        table_downloads(frame, name, caption)
+    return selection
+
+
+def table_downloads(frame: pd.DataFrame, name: str, caption: str = "") -> None:
+    files = {
+        "CSV": (lambda: to_csv(frame), "csv", "text/csv"),
+        "LaTeX": (lambda: to_latex(frame), "tex", "application/x-tex"),
+    }
+    _downloads(files, name, caption)
+
+
+def _downloads(files: dict[str, Any], name: str, caption: str) -> None:
+    """The caption, and one button a format. A file is made only when it is asked for."""
+    with st.container(horizontal=True, wrap=False, gap="small", horizontal_alignment="right"):
+        if caption:
+            st.caption(caption)
+        for label, (make, ending, mime) in files.items():
+            st.download_button(
+                f":small[{label}]",
+                make,
+                f"{name}.{ending}",
+                mime,
+                key=f"download_{name}_{ending}",
+                on_click="ignore",
+                type="tertiary",
+                icon=":material/download:",
+            )
