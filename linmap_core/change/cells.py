@@ -14,7 +14,7 @@ from linmap_core.change.rankings import Ranking, ranked
 from linmap_core.change.scoreboard import Scoreboard
 from linmap_core.change.static import PROBE_WORDS
 from linmap_core.results import Result
-from linmap_core.spaces import cosines, mapped_name
+from linmap_core.spaces import Array, cosines, mapped_name
 from linmap_core.study import Study
 
 PAIRS_A_TYPE = 2000
@@ -55,7 +55,7 @@ def add_cells(
     keys = ["result", "error", "kind"]
     leaders = verdicts.sort_values("score").groupby(keys).head(_EXAMPLES)
     study.tables |= {
-        "similarities": _similarities(cells, targets, int(study.settings["seed"])),
+        "similarities": _similarities(study, cells, targets),
         "sweeps": pd.concat([_sweep(cell, targets) for cell in cells], ignore_index=True),
         "breakdown": verdicts.groupby(keys).size().reset_index(name="count"),
         "examples": _examples(study, leaders, {cell.name: cell.pair for cell in cells}),
@@ -64,13 +64,15 @@ def add_cells(
     study.labels |= {"flagged": "Share flagged", "control_flagged": "Share flagged when shuffled"}
     study.labels |= {"flagged_words": "Words flagged", "control_words": "Flagged when shuffled"}
     words = [key for key in ("flagged_words", "control_words") if key in study.tables["sweeps"]]
+    main = [cell.name for cell in cells if cell.ranking is board.main]
     study.extras |= {
+        "colour_by": ["category"],
         "slider": {
             "label": "Flag a word as changed below this cosine",
             "curves": curves,
             "columns": [*words, *curves],
             "counts": words,
-            "marks": {},
+            "default": main or [cells[0].name],
         },
         "similarities_note": "Each word's cosine with itself in the other period, by a map that "
         "was fitted without it, beside the same with shuffled periods and with a random word. Up "
@@ -80,11 +82,11 @@ def add_cells(
 
 def _result(cell: Cell, board: Scoreboard, targets: list[str]) -> Result:
     own = ranked(cell.changes, targets)
-    scores = {}
+    scores, asked = {}, set(targets)
     agreement = board.by_pair.get(cell.ranking.name, {}).get(cell.pair)
     if agreement is not None and np.isfinite(agreement.rho[0]):
         scores["pair_spearman"] = float(agreement.rho[0])
-    probes = [word for word in cell.alignment.words if word not in set(targets)][:PROBE_WORDS]
+    probes = [word for word in cell.alignment.words if word not in asked][:PROBE_WORDS]
     if probes:
         scores["top1"] = float(cell.alignment.hits(probes).mean())
     scores["cosine"] = float(1 - own["change"].mean())
@@ -101,22 +103,37 @@ def _result(cell: Cell, board: Scoreboard, targets: list[str]) -> Result:
     )
 
 
-def _similarities(cells: Sequence[Cell], targets: list[str], seed: int) -> pd.DataFrame:
-    by_type: dict[str, dict[str, pd.Series]] = {}
-    for cell in cells:
-        table, found = cell.changes, cell.alignment
-        is_target = table.index.isin(targets)
-        order = np.random.default_rng(seed).permutation(len(found.words) * (len(found.words) > 1))
-        for pair_type, values in {
-            "same word": 1 - table["change"][~is_target],
-            "target word": 1 - table["change"][is_target],
-            "shuffled periods": 1 - table.get("control", pd.Series(dtype=float)).dropna(),
-            "random": pd.Series(cosines(found.mapped[order], found.true[np.roll(order, 1)])),
-        }.items():
-            sample = values.sample(min(len(values), PAIRS_A_TYPE), random_state=seed)
-            by_type.setdefault(pair_type, {})[cell.name] = sample.reset_index(drop=True)
-    blocks = {name: pd.DataFrame(own).round(3).astype(np.float32) for name, own in by_type.items()}
-    return pd.concat(blocks, names=["pair_type"]).reset_index(level=0).reset_index(drop=True)
+def _similarities(study: Study, cells: Sequence[Cell], targets: list[str]) -> pd.DataFrame:
+    """`first` and `second` are positions among the items."""
+    words = pd.Index(study.tables["items"]["label"])
+    order = np.random.default_rng(study.settings["seed"]).permutation(len(words))
+    is_target = words.isin(targets)[order]
+    blocks = []
+    for pair_type, rows, column in (
+        ("same word", order[~is_target], "change"),
+        ("target word", order[is_target], "change"),
+        ("shuffled periods", order, "control"),
+        ("random", order if len(order) > 1 else order[:0], None),
+    ):
+        first = rows[:PAIRS_A_TYPE]
+        second = first if column else np.roll(first, 1)
+        values = {
+            cell.name: 1
+            - cell.changes.reindex(index=words[first], columns=[column])[column].to_numpy()
+            if column
+            else _cosines(cell.alignment, words[first], words[second])
+            for cell in cells
+        }
+        block = pd.DataFrame(values).round(3).astype(np.float32)
+        ends = {"pair_type": pair_type, "first": first, "second": second}
+        blocks.append(block.assign(**ends).dropna(subset=list(values), how="all"))
+    return pd.concat(blocks, ignore_index=True)
+
+
+def _cosines(alignment: Alignment, first: pd.Index, second: pd.Index) -> Array:
+    earlier, later = (pd.Index(alignment.words).get_indexer(words) for words in (first, second))
+    found = cosines(alignment.mapped[earlier], alignment.true[later])
+    return np.where((earlier < 0) | (later < 0), np.nan, found)
 
 
 def _sweep(cell: Cell, targets: list[str]) -> pd.DataFrame:

@@ -95,7 +95,8 @@ Corpus = TextCorpus | UsageCorpus
 
 def period_files(path: Path, besides: Collection[Path]) -> dict[str, list[File]]:
     """A folder's or a zip's texts and vectors, by their top-level file's or folder's name."""
-    found, skipped = [], []
+    found: list[File] = []
+    skipped: list[File] = []
     for file in members(path):
         if (isinstance(file, Path) and file.resolve() in besides) or (
             _stem(file.name).lower() in _NOT_PERIODS

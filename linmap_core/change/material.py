@@ -144,7 +144,7 @@ def _pretrained(period: str, path: str) -> WordVectors:
         raise InputError(f"{path}: has vectors but no words. Save it in word2vec's format.")
     # Of "Bank" and "bank", the file's first, and so the more frequent, stands for both.
     rows: dict[str, int] = {}
-    for row in np.flatnonzero(np.any(vectors, axis=1)):
+    for row in np.flatnonzero(np.any(vectors, axis=1)).tolist():
         rows.setdefault(spelling(words[row]), row)
     return WordVectors(list(rows), Embeddings(Space(period), vectors[list(rows.values())]))
 

@@ -110,7 +110,7 @@ def resolve(data: str, preset: str | None, given: Mapping[str, Any]) -> Options:
 
 
 def _several(name: str, value: Any) -> tuple[Any, ...]:
-    listed = split_list(str(value)) if isinstance(value, str | int) else list(value)
+    listed: list[Any] = split_list(str(value)) if isinstance(value, str | int) else list(value)
     if name == "periods":
         return tuple(map(str, listed))
     if name in ("widths", "layers"):

@@ -58,7 +58,7 @@ def score_static(material: Material, options: Options) -> StaticScores:
     ]
     scored = [*material.targets, *words]
     measured: dict[tuple[Run, Recipe], _Measured] = {}
-    alignments = {}
+    alignments: dict[tuple[str, Pair], Alignment] = {}
     for run in track("Aligning periods", plan.runs):
         spaces = plan.load(run)
         for recipe in _recipes_for(run, plan, recipes, spaces):

@@ -41,7 +41,10 @@ def add_spaces(
     items = [w for w in [*targets, *words] if all(w in space for space in spaces.values())]
     shared, held_out = set(items), set(targets)
     splits = ["test" if w in held_out or fold_of(w, options.seed) == 0 else "train" for w in items]
-    categories = ["target word" if word in held_out else "other word" for word in items]
+    bands = ["most frequent third", "middle third", "rarest third"]
+    categories = [
+        "target word" if w in held_out else bands[3 * n // len(items)] for n, w in enumerate(items)
+    ]
     study.tables["items"] = pd.DataFrame({"label": items, "split": splits, "category": categories})
     own_words = []
     for period, space in spaces.items():

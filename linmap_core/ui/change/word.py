@@ -1,0 +1,150 @@
+"""One word's evidence: its path, its usages, its neighbours and its sentences."""
+
+import html
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+from rapidfuzz import process
+from rapidfuzz.fuzz import ratio
+
+from linmap_core.change import evidence
+from linmap_core.change.words import spelling
+from linmap_core.plots import change as plots
+from linmap_core.study import Study
+from linmap_core.ui.studies import per_study
+from linmap_core.ui.widgets import IN_URL, as_typed, chart, switch, table
+
+_SIDE_BY_SIDE = 4
+_SENTENCES = 3
+_AROUND = 140
+_path, _neighbours = per_study(evidence.word_path), per_study(evidence.neighbours)
+
+
+def clicked(data: list[Any]) -> None:
+    st.session_state["word"] = str(data[0])
+
+
+def open_word(data: list[Any]) -> None:
+    """For a click on another page, which then calls `follow_click`."""
+    st.session_state["word_to_open"] = str(data[0])
+
+
+def follow_click() -> None:
+    if word := st.session_state.pop("word_to_open", None):
+        st.session_state["word"] = word
+        query = {"study": st.query_params["study"], "word": word}
+        st.switch_page("pages/semantic_change.py", query_params=query)
+
+
+def pick(study: Study, default: str) -> str:
+    """The typed or clicked word. Empty, after a message, if the study lacks it."""
+    typed = st.text_input(
+        "Word",
+        key="word",
+        placeholder="Type any word",
+        label_visibility="collapsed",
+        icon=":material/search:",
+        **IN_URL,
+    )
+    word, known = spelling(typed) or default, _known(study)
+    if word in known or not word:
+        return word
+    near = ", ".join(match for match, *_ in process.extract(word, known, limit=5, scorer=ratio))
+    st.info(f"This study has no vector for “{as_typed(typed)}”. Try one of: {as_typed(near)}.")
+    return ""
+
+
+def figure(study: Study, word: str, method: str) -> None:
+    periods, usages = evidence.periods(study), _usages(study, word)
+    path = _path(study, word, method)
+    views = ["Usages"] * ("x" in usages and bool(usages["x"].notna().any())) + ["Path"] * (
+        not path.empty
+    )
+    if not views:
+        st.info("This word is too rare for a vector in any period.")
+        return
+    heading = st.container(horizontal=True, vertical_alignment="center")
+    heading.markdown(f"**{as_typed(word)}**, period by period", width="stretch")
+    with heading:
+        view = (
+            views[0]
+            if len(views) < 2
+            else switch("Show", views, "word_view", label_visibility="collapsed")
+        )
+    if view == "Usages":
+        chart(plots.usage_cloud(usages, periods), "usages", "A point a usage (PCA).")
+    else:
+        chart(plots.word_path(path, periods), "path", "With its neighbours (PCA).", clicked)
+
+
+def details(study: Study, word: str, result: str) -> None:
+    st.subheader(f"The evidence for “{as_typed(word)}”", anchor=False)
+    changes = study.tables["changes"]
+    own = changes[(changes["word"] == word) & (changes["result"] == result)]
+    facts = [
+        f"{as_typed(row['pair'])}: change **{row['change']:.3f}**{_verdict(row)}"
+        for _, row in own.iterrows()
+    ]
+    st.markdown("  \n".join(facts) or "It has no score from this method in any pair of periods.")
+    periods, usages = evidence.periods(study), _usages(study, word)
+    for first in range(0, len(periods), _SIDE_BY_SIDE):
+        columns = st.columns(min(len(periods), _SIDE_BY_SIDE))
+        for column, number in zip(columns, range(first, len(periods)), strict=False):
+            with column:
+                _period(study, word, number, usages[usages["period"] == periods[number]])
+    if not study.tables["usages"]["context"].astype(bool).any():
+        st.caption(
+            "This study holds no sentences. To read them, run it on the texts with "
+            "`--examples 3`, as in `linmap change sotu`."
+        )
+
+
+def _period(study: Study, word: str, number: int, usages: pd.DataFrame) -> None:
+    period, counts = evidence.periods(study)[number], study.tables.get("counts")
+    uses = f" · {counts.at[word, period]:,} uses" if counts is not None else ""
+    st.markdown(f"**{as_typed(period)}**:gray[{uses}]" if uses else f"**{as_typed(period)}**")
+    if "peculiar" in usages:
+        usages = usages.sort_values("peculiar", ascending=False, kind="stable")
+    sentences = [_marked(usage) for _, usage in usages.iterrows() if usage["context"]]
+    near = _neighbours(study, word, period, 8)
+    if near.empty:
+        st.caption("The study keeps no vector for it in this period.")
+    else:
+        table(
+            near.round(3).set_axis(["Neighbour", "Cosine"], axis=1),
+            f"neighbours-{number + 1}",
+            row_height=28,
+        )
+    if sentences:
+        st.html("".join(sentences[:_SENTENCES]))
+    if more := sentences[_SENTENCES:]:
+        st.expander(f"{len(more):,} more").html("".join(more))
+
+
+def _marked(usage: pd.Series) -> str:
+    text, start, end = usage["context"], int(usage["start"]), int(usage["end"])
+    before = "…" * (start > _AROUND) + text[max(start - _AROUND, 0) : start]
+    after = text[end : end + _AROUND] + "…" * (len(text) > end + _AROUND)
+    before, marked, after = map(html.escape, (before, text[start:end], after))
+    return f'<p style="font-size: 0.875rem">{before}<mark>{marked}</mark>{after}</p>'
+
+
+def _verdict(row: pd.Series) -> str:
+    if pd.isna(noise := row.get("noise_high")):
+        return ""
+    return (
+        f", {'beyond' if row['change'] > noise else 'within'} the noise, which reaches {noise:.3f}"
+    )
+
+
+@per_study
+def _known(study: Study) -> list[str]:
+    tables = study.tables
+    columns = [tables["items"]["label"], tables["own_words"]["word"], tables["usages"]["word"]]
+    return pd.concat(columns).unique().tolist()
+
+
+@per_study
+def _usages(study: Study, word: str) -> pd.DataFrame:
+    return study.tables["usages"][study.tables["usages"]["word"] == word]
