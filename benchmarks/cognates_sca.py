@@ -14,8 +14,8 @@ from linmap_core.results import interval
 from linmap_core.spaces import Array
 from linmap_core.study_file import open_study
 
-# LingPy's customary cut for SCA distances.
-USUAL_CUT = 0.45
+# The default of `LexStat.cluster`.
+USUAL_CUT = 0.3
 
 
 def sca_distance(first: str, second: str) -> float:

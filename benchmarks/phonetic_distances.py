@@ -57,5 +57,5 @@ if __name__ == "__main__":
     timing = measure()
     print(
         f"{timing.pairs:,} pairs: {timing.ours:,.0f} a second against PanPhon's "
-        f"{timing.peer:,.0f}, {timing.ratio:,.0f}×. Largest difference: {timing.largest_difference:.0e}."
+        f"{timing.peer:,.0f}, {timing.ratio:,.0f}×. Largest gap: {timing.largest_difference:.0e}."
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import entr, expit
 from sklearn.linear_model import LogisticRegression
 
 from linmap_core.cognates.folds import Fold
@@ -74,4 +74,7 @@ def _tuned(logits: Array, y: Array, fold: Fold) -> tuple[float, float]:
         return 0.5, np.inf
     held, labels = logits[fold.dev], y[fold.dev]
     loss = np.logaddexp(0, np.where(labels, -held, held)).mean()
+    # A model that cannot beat the base rate knows nothing, and then F1 is best with no threshold.
+    if loss >= entr([labels.mean(), 1 - labels.mean()]).sum():
+        return 0.0, float(loss)
     return probability_cut(labels, expit(held)), float(loss)

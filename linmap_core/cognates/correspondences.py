@@ -68,7 +68,7 @@ class Correspondences:
         return learned
 
     def covering(self, sides: Sides) -> tuple["Correspondences", Sides]:
-        """Both in one alphabet, for words with symbols that were not there when this was learned."""
+        """Both in one alphabet, for words with symbols that this has not met."""
         a, b = sides.a.within(self.a), sides.b.within(self.b)
         counts = np.zeros((len(a.symbols) + 1, len(b.symbols) + 1))
         counts[np.ix_([*range(len(self.a)), GAP], [*range(len(self.b)), GAP])] = self.counts
@@ -96,7 +96,7 @@ class Correspondences:
         return odds
 
     def features(self, sides: Sides) -> dict[str, Array]:
-        """Summaries of each pair's log-odds. Gaps at the end count apart: they are often affixes."""
+        """Summaries of each pair's log-odds. Last gaps count apart, as they are often affixes."""
         columns, odds = self.align(sides)
         pair, a, b = columns.T
         lengths = np.bincount(pair)

@@ -40,6 +40,10 @@ def blocks(name: str) -> list[str]:
     return list(dict.fromkeys(b for part in name.split("-") for b in ABBREVIATIONS[part][1]))
 
 
+def trial_name(feature_set: str, kind: str, specific: bool = False) -> str:
+    return f"{feature_set} ({kind}{', pair-specific' if specific else ''})"
+
+
 def describe(name: str) -> str:
     return "; ".join(f"{part}: {ABBREVIATIONS[part][0]}" for part in name.split("-"))
 

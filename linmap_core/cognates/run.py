@@ -102,12 +102,15 @@ def run(
     ranked += [chosen] if chosen else []
 
     tested = pairs.assign(fold=folds.parts)[folds.scored].reset_index(drop=True)
-    scored = tables.Scored(
-        tested, _directions(word_list), Bootstrap(tested["group"].to_numpy(), seed)
-    )
+    bootstrap = Bootstrap(tested["group"].to_numpy(), seed)
+    origin = "median of the folds" if len(folds.folds) > 1 else "set before the test"
+    scored = tables.Scored(tested, _directions(word_list), bootstrap, origin)
     cosines = {cosine.name: cosine.values[folds.scored] for cosine in semantics.cosines}
     own_features = found.as_tested(folds).drop(columns=list(cosines)).reset_index(drop=True)
-    similarities = tested[["pair_type"]].assign(**cosines)
+    similarities = tested[["pair_type", "first", "second"]].assign(**cosines)
+    similarities = similarities.sort_values(
+        "pair_type", key=lambda types: types.map(PAIR_TYPES.index), kind="stable"
+    )
     study = Study(
         task="cognates",
         title=f"{word_list.title}: {names[0]}–{names[1]} cognates",
@@ -135,6 +138,9 @@ def run(
             "languages": [asdict(language) for language in word_list.languages],
             "directions": scored.directions,
             "main_scores": list(LABELS),
+            "colour_by": ["pair_type", "language", "gloss"],
+            "slider": {"label": "Cosine or probability", "curves": list(LABELS)}
+            | {"columns": list(LABELS)},
             "similarities_note": "Every scored pair, in its own direction. A map carries the "
             "first word into the target space, where it meets the second.",
         }

@@ -8,6 +8,7 @@ import pandas as pd
 
 from linmap_core.cognates.folds import Folds
 from linmap_core.cognates.pair_table import find_word
+from linmap_core.cognates.word_list import PAIR_TYPES
 from linmap_core.encoders import Passage, encode, parse_model
 from linmap_core.encoders.models import pin
 from linmap_core.errors import warn
@@ -21,7 +22,7 @@ _FEWEST_WORDS = 3
 
 @dataclass(frozen=True, eq=False)
 class Cosine:
-    """A native cosine has no `method`. A mapped one compares the mapped first word with the second."""
+    """With a `method`, the first word is mapped before it meets the second."""
 
     name: str
     source: str
@@ -110,12 +111,16 @@ def _items(pairs: pd.DataFrame, languages: Sequence[str]) -> Semantics:
                 "context": pairs[f"sentence_{place}"],
                 "language": np.array(languages)[pairs["direction"] ^ flip],
                 "gloss": pairs[f"gloss_{place}"],
+                "pair_type": pairs["pair_type"],
             }
         )
         for flip, place in enumerate(("first", "second"))
     ]
     both = pd.concat(sides, ignore_index=True)
     keys = ["label", "context", "language"]
+    # A word takes the closest type among its pairs.
+    ranks = both.assign(rank=both["pair_type"].map(PAIR_TYPES.index)).groupby(keys)["rank"]
+    both["pair_type"] = np.array(PAIR_TYPES)[ranks.transform("min")]
     first, second = both.groupby(keys, sort=False).ngroup().to_numpy().reshape(2, -1)
     items = both.drop_duplicates(keys, ignore_index=True)
     return Semantics(items.assign(group=items["label"]), first, second)

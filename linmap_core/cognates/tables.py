@@ -23,6 +23,7 @@ class Scored:
     pairs: pd.DataFrame
     directions: list[str]
     bootstrap: Bootstrap
+    threshold_from: str
 
     def result(self, trial: Trial) -> Result:
         labels, said = self.pairs["label"].to_numpy(), trial.outcome()[1]
@@ -32,7 +33,7 @@ class Scored:
             scores(labels, said),
             threshold=None if trial.name == "all-positive" else trial.threshold,
             draws=self.bootstrap.f1(labels, said),
-            details=trial.details,
+            details=trial.details | {"threshold_from": self.threshold_from},
             **trial.cell,
         )
 
@@ -105,7 +106,7 @@ def predictions(trials: list[Trial], compact: bool) -> dict[str, pd.DataFrame]:
 
 
 def weights(trials: list[Trial], features: Features, folds: Folds) -> pd.DataFrame:
-    """The bidirectional regressions' weights for standardised features: mean and range over folds."""
+    """Each bidirectional regression's standardised weights: mean and range over the folds."""
     rows = []
     for trial in trials:
         found = [fitted.weights for _, fitted in trial.fits if fitted.weights is not None]

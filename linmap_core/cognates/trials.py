@@ -11,6 +11,7 @@ import pandas as pd
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from linmap_core.cognates.classifiers import Fitted, classifier, cut, logistic
+from linmap_core.cognates.feature_sets import trial_name
 from linmap_core.cognates.features import SPELLING, Features
 from linmap_core.cognates.folds import Fold, Folds
 from linmap_core.cognates.networks import Training
@@ -43,10 +44,6 @@ class Trial:
     @property
     def threshold(self) -> float:
         return float(np.median([fitted.threshold for _, fitted in self.fits]))
-
-
-def trial_name(feature_set: str, kind: str, specific: bool = False) -> str:
-    return f"{feature_set} ({kind}{', pair-specific' if specific else ''})"
 
 
 def baselines(pairs: pd.DataFrame, folds: Folds, features: Features) -> list[Trial]:

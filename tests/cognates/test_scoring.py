@@ -1,0 +1,32 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.metrics import precision_recall_fscore_support
+
+from linmap_core.cognates.scoring import Bootstrap, best_cut, scores, sweep
+from linmap_core.results import interval
+
+ROWS = st.lists(st.tuples(st.booleans(), st.integers(0, 9)), min_size=1, max_size=30)
+
+
+@given(ROWS)
+def test_every_row_of_a_sweep_equals_scikit_learns_scores(rows):
+    labels, values = np.array([r[0] for r in rows]), np.array([r[1] / 10 for r in rows])
+    table = sweep(labels, values, 0.33)
+    assert table["threshold"].is_monotonic_increasing
+    assert best_cut(labels, values)[1] == table["f1"].max()
+    for row in table.iloc[::4].itertuples():
+        said = values >= row.threshold
+        expected = precision_recall_fscore_support(labels, said, average="binary", zero_division=0)
+        assert [row.precision, row.recall, row.f1] == pytest.approx(expected[:3])
+        assert scores(labels, said)["f1"] == pytest.approx(row.f1)
+
+
+def test_repeating_a_groups_pairs_does_not_narrow_the_interval():
+    labels, said = np.random.default_rng(0).random((2, 200)) < 0.5
+    once = Bootstrap(np.arange(200), 0).f1(labels, said)
+    twice = Bootstrap(np.arange(400) % 200, 0).f1(np.tile(labels, 2), np.tile(said, 2))
+    np.testing.assert_allclose(once, twice)
+    low, high = interval(once)
+    assert low < scores(labels, said)["f1"] < high
