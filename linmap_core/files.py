@@ -1,12 +1,15 @@
 """Where linmap keeps things, and how it writes them."""
 
 import os
+import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import platformdirs
+from filelock import FileLock
+from safetensors import SafetensorError
 
 from linmap_core.errors import InputError
 
@@ -50,3 +53,20 @@ def atomic_write(path: str | Path) -> Iterator[Path]:
             f"{path}: cannot be written ({error.strerror or error}). Free some space or choose "
             "another folder. Any earlier file of that name is unchanged."
         ) from error
+
+
+def made_once(folder: Path, make: Callable[[Path], None]) -> Path:
+    """`folder`, which `make` fills unless an earlier run did. It is there whole or not at all."""
+    scratch = folder.with_name(f".{folder.name}.part")
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder.with_name(f".{folder.name}.lock")):
+            if not folder.is_dir():
+                shutil.rmtree(scratch, ignore_errors=True)
+                make(scratch)
+                scratch.replace(folder)
+    except (OSError, SafetensorError) as error:
+        raise InputError(
+            f"{folder}: cannot be written ({error}). Free some space or choose another folder."
+        ) from error
+    return folder

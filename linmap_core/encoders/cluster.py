@@ -41,7 +41,7 @@ class Cluster:
         from distributed import as_completed
 
         waiting, running = iter(batches), {}
-        finished = as_completed()
+        finished = as_completed(loop=self._client.loop)
 
         def submit(count: int) -> None:
             for batch in islice(waiting, count):

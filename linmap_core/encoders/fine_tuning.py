@@ -1,0 +1,127 @@
+"""Fine-tuning a model so that the cosine of two mentions says whether they corefer."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from transformers import get_linear_schedule_with_warmup
+
+from linmap_core.cache import content_key
+from linmap_core.encoders.models import parse_model, pin
+from linmap_core.encoders.placement import current_placement, resolve_device, resolve_precision
+from linmap_core.encoders.tokenizer import Tokenizer
+from linmap_core.encoders.transformer import (
+    attends_globally,
+    load_network,
+    loading,
+    model_inputs,
+    pool_sums,
+)
+from linmap_core.encoders.windows import Passage, batches, plan_windows
+from linmap_core.files import made_once
+from linmap_core.progress import track
+from linmap_core.spaces import Array
+
+SCALE, MARGIN = 12.0, 0.5
+# A step's windows pass in a few parts of like length, which saves about half the padding.
+_PART_TOKENS = 512
+
+
+@dataclass(frozen=True, eq=False)
+class Lessons:
+    """Mentions of one `cluster` corefer. Each of `steps` lists rows, and within a step only the
+    rows of one `pool` are compared.
+    """
+
+    clusters: Array
+    pools: Array
+    steps: list[Array]
+
+
+def pair_loss(vectors: torch.Tensor, clusters: Array, pools: Array) -> torch.Tensor:
+    """Each coreferent pair must lie above the margin, and a mention's nearest others below it."""
+    points = torch.nn.functional.normalize(vectors.float(), dim=1)
+    logits = SCALE * (points @ points.T - MARGIN)
+    compared = (pools[:, None] == pools) & ~np.eye(len(pools), dtype=bool)
+    same = clusters[:, None] == clusters
+    together, apart = (torch.from_numpy(compared & m).to(logits.device) for m in (same, ~same))
+    pulled = (torch.nn.functional.softplus(-logits) * together).sum(1) / together.sum(1).clamp(1)
+    pushed = (logits.exp() * apart).sum(1).log1p()
+    return (pulled + pushed).mean()
+
+
+def descend(
+    stage: str,
+    weights: Iterable[torch.Tensor],
+    vectors_of: Callable[[Array], torch.Tensor],
+    lessons: Lessons,
+    rate: float,
+) -> None:
+    """AdamW on `pair_loss`, with a rate that rises for a tenth of the steps and then falls to 0."""
+    weights, count = list(weights), len(lessons.steps)
+    optimiser = torch.optim.AdamW(weights, rate, fused=True)
+    schedule = get_linear_schedule_with_warmup(optimiser, count // 10, count)
+    for rows in track(stage, lessons.steps):
+        optimiser.zero_grad()
+        pair_loss(vectors_of(rows), lessons.clusters[rows], lessons.pools[rows]).backward()
+        torch.nn.utils.clip_grad_norm_(weights, 1.0)
+        optimiser.step()
+        schedule.step()
+
+
+def fine_tune(
+    model: str,
+    passages: Sequence[Passage],
+    lessons: Lessons,
+    name: str,
+    parent: Path,
+    *,
+    rate: float,
+    seed: int,
+    device: str,
+) -> Path:
+    """The trained model's folder in `parent`. The same model and lessons are trained only once."""
+    pinned, device = pin(parse_model(model).source), resolve_device(device)
+    half = resolve_precision(device, current_placement().precision) == "bfloat16"
+    key = content_key(
+        [pinned.revision, rate, seed, half, SCALE, MARGIN],
+        [(passage.text, passage.spans) for passage in passages],
+        [part.tolist() for part in (lessons.clusters, lessons.pools, *lessons.steps)],
+    )
+
+    def train(folder: Path) -> None:
+        torch.manual_seed(seed)
+        network = load_network(pinned).to(device).train()
+        with loading(pinned):
+            tokenizer = Tokenizer(pinned, network.config)
+        # The table of tokens is much of a small model, and most of its rows are never seen.
+        network.get_input_embeddings().requires_grad_(False)
+
+        def vectors_of(rows: Array) -> torch.Tensor:
+            with torch.autocast(torch.device(device).type, torch.bfloat16, half):
+                return _span_sums(network, tokenizer, [passages[row] for row in rows], device)
+
+        weights = (weight for weight in network.parameters() if weight.requires_grad)
+        descend(f"Training {name}", weights, vectors_of, lessons, rate)
+        network.config.linmap_context = "sentence"
+        network.save_pretrained(folder)
+        tokenizer.inner.save_pretrained(folder)
+
+    return made_once(parent / f"{name}-{key[:10]}", train)
+
+
+def _span_sums(
+    network: Any, tokenizer: Tokenizer, passages: list[Passage], device: str
+) -> torch.Tensor:
+    plan = plan_windows(passages, tokenizer, "span", False, attends_globally(network.config))
+    sums, numbers = [], []
+    for part in batches(plan.windows, _PART_TOKENS):
+        state = network(**model_inputs(part, tokenizer.pad, network.config, device))[0]
+        sums.append(pool_sums(state, part))
+        numbers += [number for window in part for number, _ in window.pools]
+    pooled = torch.cat(sums)
+    total = pooled.new_zeros(len(passages), pooled.shape[1])
+    return total.index_add(0, torch.tensor(numbers, device=device), pooled)
