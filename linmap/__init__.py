@@ -1,1 +1,63 @@
-"""linmap for notebooks."""
+"""linmap for notebooks: encode texts, fit maps, run tasks and read studies.
+
+The names in `__all__` are the public interface. `linmap_core` is the implementation.
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from numpy.typing import ArrayLike
+
+from linmap_core import __version__, library, runs, study_file
+from linmap_core.encoders import Passage, encode, encode_layers
+from linmap_core.errors import InputError, LinmapWarning
+from linmap_core.files import atomic_write
+from linmap_core.maps import CCAMap, LinearMap, OrthogonalMap, RidgeMap, load_map, make_map
+from linmap_core.plots.gallery import figures
+from linmap_core.results import Result
+from linmap_core.spaces import Embeddings, Space
+from linmap_core.study import Study
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+__all__ = ["Passage","Space","Embeddings","encode","encode_layers","LinearMap","RidgeMap","OrthogonalMap","CCAMap","fit_map","load_map","Study","Result","run","open_study","figures","save_figure","export_html","InputError","LinmapWarning","__version__",]
+
+
+def fit_map(
+    source: ArrayLike,
+    target: ArrayLike,
+    method: str = "ridge",
+    *,
+    groups: Sequence[Any] | None = None,
+    **params: Any,
+) -> LinearMap:
+    """Fit `ridge`, `orthogonal` or `cca` on paired rows. `params` go to the map's class."""
+    return make_map(method, **params).fit(source, target, groups)
+
+
+def run(task: str, data: Any = None, **options: Any) -> Study:
+    """Run `coref`, `cognates`, `change` or `compare`. The flag `--a-b` is the keyword `a_b`."""
+    return runs.run_task(task, data, **options)
+
+
+def open_study(path: str | Path) -> Study:
+    """Open a `.linmap` file, or a demo such as `demo-coref`."""
+    return study_file.open_study(library.find_study(path))
+
+
+def save_figure(figure: "Figure", path: str | Path) -> None:
+    """Write SVG, PDF or PNG, by the file's ending."""
+    from linmap_core.plots.static import to_image
+
+    with atomic_write(path) as scratch:
+        scratch.write_bytes(to_image(figure, Path(path).suffix[1:].lower()))
+
+
+def export_html(study: Study, path: str | Path, *, text: bool = True) -> None:
+    """Write the offline report. `text=False` leaves the corpus text out."""
+    from linmap_core.report import html_report
+
+    with atomic_write(path) as scratch:
+        scratch.write_text(html_report(study, text), encoding="utf-8")

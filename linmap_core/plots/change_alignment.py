@@ -63,7 +63,7 @@ def before_and_after(points: pd.DataFrame, pair: Pair, periods: Sequence[str]) -
         both = points[[f"{axis}0", f"{axis}1"]].to_numpy()
         pad = 0.1 * np.ptp(both) or 1
         ends = [both.min() - pad, both.max() + pad]
-        update(range=ends, showticklabels=False, showgrid=False, showline=True, mirror=True)
+        update(range=ends, showticklabels=False, showgrid=False)
     return styled(figure, 430, top=55)
 
 

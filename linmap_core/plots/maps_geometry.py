@@ -52,7 +52,7 @@ def spectra(geometry: Geometry) -> go.Figure:
         xaxis2={"title": "Principal axes", "type": "log", "dtick": 1},
         yaxis2={"title": "Variance so far, %", "range": [0, 102]},
     )
-    return styled(figure, 320, top=58)
+    return styled(figure, 290, top=58)
 
 
 def journey_chart(journey: pd.DataFrame, chosen: int) -> go.Figure:
@@ -101,4 +101,4 @@ def journey_chart(journey: pd.DataFrame, chosen: int) -> go.Figure:
         both = shown[[f"{axis}0", f"{axis}1"]].to_numpy()
         margin = 0.05 * np.ptp(both)
         update(visible=False, range=[both.min() - margin, both.max() + margin])
-    return styled(figure, 400).update_layout(updatemenus=[menu], margin={"b": 44})
+    return styled(figure, 372).update_layout(updatemenus=[menu], margin={"b": 44})

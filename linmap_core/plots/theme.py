@@ -51,7 +51,7 @@ def shown(study: Study, score: float) -> str:
 def styled(figure: go.Figure, height: int, top: int = 30) -> go.Figure:
     figure.update_layout(
         height=height,
-        margin={"l": 10, "r": 10, "t": top, "b": 10},
+        margin={"l": 10, "r": 10, "t": top, "b": 10, "pad": 0},
         legend={"orientation": "h", "x": 0, "y": 1, "yref": "container", "yanchor": "top"},
         hoverlabel={"align": "left"},
     )

@@ -1,0 +1,39 @@
+"""A study's main figures, for notebooks."""
+
+import plotly.graph_objects as go
+
+from linmap_core.plots.breakdown import breakdown_chart
+from linmap_core.plots.kde import kde_panels, pair_plot
+from linmap_core.plots.pair_grid import heat_map, pair_grids
+from linmap_core.plots.scores import score_chart
+from linmap_core.plots.slider import opening_names, sweep_names, threshold_curves
+from linmap_core.study import Study
+
+
+def figures(study: Study, result: str | None = None) -> dict[str, go.Figure]:
+    """Those of `scores`, `heat-map`, `kde`, `kde-grid`, `pair-plot`, `thresholds` and `errors`
+    that the study has. They centre on `result`, by default the leading mapped space.
+    """
+    chosen = study.result(result) if result else study.leader("mapped") or study.leader("native")
+    found = {"scores": score_chart(study)}
+    grids = list(pair_grids(study).values())
+    grid = next((g for g in grids if chosen in g.cells.values()), next(iter(grids), None))
+    if grid and "similarities" in study.tables:
+        cell = next((c for c, r in grid.cells.items() if r is chosen), grid.opening_cell(study))
+        similarities, trio = study.tables["similarities"], grid.trio(study, *cell)
+        if keys := grid.score_keys(study):
+            found["heat-map"] = heat_map(study, grid, keys[0])
+        if trio:
+            found["kde"] = kde_panels(similarities, trio, len(trio))
+            found["kde-grid"] = kde_panels(similarities, grid.panels(study), len(grid.targets))
+            found["pair-plot"] = pair_plot(similarities, [name for _, name in trio])
+    if names := sweep_names(study):
+        shown = [str(result)] if result in names else opening_names(study)
+        found["thresholds"] = threshold_curves(study, shown)
+    counts = study.tables.get("breakdown")
+    if counts is not None and len(counts):
+        own = counts["result"] == (chosen.name if chosen else "")
+        if own.any() or not result:
+            first = counts["result"] == counts["result"].iloc[0]
+            found["errors"] = breakdown_chart(counts[own if own.any() else first])
+    return {name: figure for name, figure in found.items() if figure is not None}
