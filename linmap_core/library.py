@@ -32,3 +32,9 @@ def offered_studies(only_given: bool) -> dict[str, Path]:
         name = f"demo-{path.stem}" if path.parent == DEMO_STUDIES else path.stem
         offered[name if name not in offered else f"{name}-{len(offered)}"] = path
     return offered
+
+
+def find_study(name: str | Path) -> Path:
+    """A path, or the name that the dashboard gives a demo or a saved study."""
+    path = Path(name).expanduser()
+    return path if path.exists() else offered_studies(only_given=False).get(str(name), path)

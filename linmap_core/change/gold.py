@@ -30,13 +30,13 @@ def read_targets(path: str | Path) -> list[str]:
 def read_gold(path: str | Path, periods: Sequence[str]) -> pd.DataFrame:
     """The scores as written: a row a word, a column a period pair, and NaN for a blank."""
     table = read_rows(path)
-    words, *columns = table.frame.columns
+    frame = table.frame
+    words = min(frame.columns, key=lambda column: sum(map(_is_score, frame[column])))
+    columns = [column for column in frame.columns if column != words]
     if not columns:
         raise InputError(f"{path}: has one column. Give a word, then a score for each period pair.")
-    first = [cell.strip() for cell in table.frame.iloc[0]]
-    has_header = first[0].lower() in _HEADERS or any(
-        cell.lower() not in _NO_SCORE and not _NUMBER.fullmatch(cell) for cell in first[1:]
-    )
+    first = [cell.strip() for cell in frame[[words, *columns]].iloc[0]]
+    has_header = first[0].lower() in _HEADERS or not any(map(_is_score, first[1:]))
     pairs = _pairs(str(path), first[1:] if has_header else [""] * len(columns), periods)
     body = Table(table.name, table.frame.iloc[int(has_header) :])
     index = pd.Index([spelling(word) for word in body.strings(words)], name="word")
@@ -51,6 +51,10 @@ def read_gold(path: str | Path, periods: Sequence[str]) -> pd.DataFrame:
         if pair
     }
     return pd.DataFrame(scores, index=index)
+
+
+def _is_score(cell: str) -> bool:
+    return cell.strip().lower() in _NO_SCORE or bool(_NUMBER.fullmatch(cell.strip()))
 
 
 def _scores(body: Table, column: str) -> np.ndarray:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from linmap_core.coref.tree import Tree
+from linmap_core.errors import InputError
 from linmap_core.spaces import Array, unit
 from linmap_core.study import Study
 
@@ -105,7 +106,13 @@ def clusters_as_conll(study: Study, name: str | None = None, threshold: float | 
     """A result's clusters, by default at its own threshold. With no name, the gold clusters."""
     from linmap_core.coref.conll import write_conll
 
+    if study.task != "coref":
+        raise InputError("Only a coreference study has clusters to write as CoNLL.")
     items, documents = scored_items(study), study.tables["documents"]
+    if name is None and "cluster" not in items:
+        raise InputError("This study has no gold clusters. Name one of its results.")
+    if name is not None and study.result(name).kind == "baseline":
+        raise InputError(f"A study keeps no clusters for the baseline {name}. Name a space.")
     if name is None:
         labels = pd.factorize(items["cluster"])[0]
     else:

@@ -8,7 +8,7 @@ from linmap_core.diagnostics.bootstrap import Resamples, paired_differences
 from linmap_core.diagnostics.fit import fit_scores, r2
 from linmap_core.diagnostics.pair import Pair
 from linmap_core.maps import MAPS
-from linmap_core.results import interval
+from linmap_core.results import Result, interval
 from linmap_core.study import Study
 
 MEAN = "target's mean"
@@ -49,26 +49,31 @@ def by_fit(pair: Pair) -> Comparison:
 
 def by_task(study: Study, source: str, target: str) -> Comparison | None:
     """The study's results for this pair, beside its native spaces and the best baseline."""
-    mapped = [r for r in study.results if (r.source, r.target) == (source, target) and r.method]
-    if not mapped:
+
+    def ends(result: Result) -> tuple[str, str]:
+        joined = study.maps.get(result.name, result)
+        return joined.source, joined.target
+
+    cells = [r for r in study.results if r.method and r.scores and ends(r) == (source, target)]
+    if not cells:
         return None
-    variant = mapped[0].variant
-    key = study.headline if study.headline in mapped[0].scores else next(iter(mapped[0].scores))
-    results = [r for r in mapped if r.variant == variant and key in r.scores]
-    unique = len({r.method for r in results}) == len(results)
-    named = {r.method if unique else r.name: r for r in results}
+    first = cells[0]
+    cells = [cell for cell in cells if cell.variant == first.variant]
+    unique = len({cell.method for cell in cells}) == len(cells)
+    # A cell may be one part of a `ranking` over all pairs, which then has the score and its draws.
+    by_name = {result.name: result for result in study.results}
+    named = {
+        cell.method if unique else cell.name: by_name.get(cell.details.get("ranking", ""), cell)
+        for cell in cells
+    }
+    leading = next(iter(named.values()))
+    key = study.headline if study.headline in leading.scores else next(iter(leading.scores))
     for result in study.results:
-        own = result.kind == "native" and result.source in (source, target)
-        if own and result.variant == variant and key in result.scores:
+        own = result.kind == "native" and result.source in (first.source, first.target)
+        if own and result.variant == first.variant:
             named[result.name] = result
-    own_name = results[0].name
-    baselines = [
-        r
-        for r in study.results
-        if r.kind == "baseline"
-        and key in r.scores
-        and own_name in r.details.get("applies_to", [own_name])
-    ]
+    named = {name: result for name, result in named.items() if key in result.scores}
+    baselines = study.baselines(leading, key)
     if best := max(baselines, key=lambda result: result.scores[key], default=None):
         named[best.name] = best
     rows = [

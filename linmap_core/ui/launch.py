@@ -16,9 +16,10 @@ def serve(studies: list[Path], host: str, port: int | None, read_only: bool | No
     from streamlit.web import cli
 
     if studies:
-        from linmap_core.library import GIVEN_STUDIES
+        from linmap_core.library import GIVEN_STUDIES, find_study
         from linmap_core.ui.studies import load
 
+        studies = [find_study(path) for path in studies]
         for path in studies:
             load(path)
         os.environ[GIVEN_STUDIES] = os.pathsep.join(str(path.resolve()) for path in studies)

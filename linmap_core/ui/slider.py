@@ -11,7 +11,7 @@ from linmap_core.ui.studies import per_study
 
 _MOUNT = """
 export default function ({ data, parentElement, setStateValue }) {
-  const root = parentElement.querySelector("div");
+  const root = parentElement.querySelector(".linmap-slider");
   // A rerun must not replace the slider under the user's hand.
   if (root.dataset.shows === data.shows) return;
   root.dataset.shows = data.shows;
@@ -27,7 +27,7 @@ def live_slider(study: Study, names: list[str]) -> float:
     """Draw the slider, and return the threshold at its last release. It is `t` in the URL."""
     component = st.components.v2.component(
         "linmap_slider",
-        html="<div></div>",
+        html='<div class="linmap-slider"></div>',
         css=web_file("slider.css"),
         js=web_file("slider.js") + _MOUNT,
     )

@@ -45,7 +45,7 @@ def _load(path: Path, _changed: int) -> Study:
 
 
 def choose_study(tasks: tuple[str, ...] = ()) -> Study:
-    """Draw the switch between studies. A link that names none opens the first that suits `tasks`."""
+    """Draw the switch between studies. With none in the link, open one that suits `tasks`."""
     offered = offered_studies(only_given=read_only())
     if not offered:
         raise InputError("There is no study to show. Make one with: linmap coref demo")

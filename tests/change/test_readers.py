@@ -55,6 +55,7 @@ def test_a_bad_span_is_refused_with_its_row(tmp_path, span):
         "Bank\t1\t2\t3\nnan\t4\t\t6.5\n",
         "word;1:2;2:3;1:3\r\nbank;1;2;3\r\nnan;4;;6,5\r\n",
         "lemma,1 vs 3,1-2,2_3\nbank,3,1,2\nnan,6.5,4,NA\n",
+        "1:3,1:2,2:3,word\n3,1,2,bank\n6.5,4,,nan\n",
         "word,first,second,third\nbank,1,2,3\nnan,4,,6.5\n",
     ],
 )

@@ -16,7 +16,7 @@ from linmap_core.diagnostics.geometry import anisotropy, distance_from_rotation,
 from linmap_core.diagnostics.landings import Landings
 from linmap_core.diagnostics.methods import by_fit, by_task
 from linmap_core.diagnostics.pair import pair_of, space_pairs
-from linmap_core.results import interval
+from linmap_core.results import Result, interval
 from linmap_core.spaces import unit
 
 RANDOM = np.random.default_rng(0)
@@ -146,3 +146,14 @@ def test_the_worst_item_is_listed_first_with_where_it_landed():
     assert 7 not in neighbours["target"].index
     journey = landings.journey()
     assert journey.loc[7, ["x0", "y0"]].tolist() == journey.loc[9, ["x1", "y1"]].tolist()
+
+
+def test_a_cell_with_no_draws_is_judged_by_the_ranking_that_it_belongs_to(study):
+    results = []
+    for method, score in (("orthogonal", 0.2), ("cca", 0.4)):
+        draws = score + RANDOM.normal(0, 0.01, 100)
+        cell = Result(method, "mapped", {"top1": 0.5}, "a", "turned", method)
+        results.append(replace(cell, details={"ranking": f"all by {method}"}))
+        results.append(Result(f"all by {method}", "mapped", {"r2": score}, draws=draws))
+    top = by_task(replace(study, results=results), "a", "turned").differences.iloc[0]
+    assert (top["first"], top["real"]) == ("cca", True)

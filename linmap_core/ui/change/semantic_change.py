@@ -35,18 +35,19 @@ _ranking = per_study(evidence.ranking)
 def render(study: Study) -> None:
     st.write("These words moved most between two periods. Click one, or type any, to see how.")
     left, right = st.columns([11, 9], gap="medium")
+    controls = st.container(horizontal=True)
+    with controls:
+        names = study.tables["changes"]["result"].unique()
+        result = study.result(choice("Method", names, "ranking", study.extras["primary"]))
+    with left, st.container(horizontal=True):
+        pair = pick_pair(study, label_visibility="collapsed")
+        words = _ranking(study, result.name, pair)
+        view = switch("View", _views(words), "words_view", label_visibility="collapsed")
+    with controls:
+        words = _ordered(words)
+        words = _one_page(words) if view == "Words" else words
     with left:
-        top, figure = st.container(horizontal=True), st.container()
-        with st.container(horizontal=True):
-            names = study.tables["changes"]["result"].unique()
-            result = study.result(choice("Method", names, "ranking", study.extras["primary"]))
-            with top:
-                pair = pick_pair(study, label_visibility="collapsed")
-                words = _ranking(study, result.name, pair)
-                view = switch("View", _views(words), "words_view", label_visibility="collapsed")
-            words = _ordered(words)
-        with figure:
-            _ranked(study, result, pair, words, view)
+        _ranked(study, result, pair, words, view)
     method = result.details.get("map") or next((m.method for m in study.maps.values()), "")
     with right:
         word = word_view.pick(study, words.index[0] if len(words) else "")
@@ -90,17 +91,18 @@ def _ranked(study: Study, result: Result, pair: Pair, words: pd.DataFrame, view:
     elif view == "Table":
         _table(words)
     else:
-        figure = st.container()
-        pages = range(0, len(words), SHOWN)
-        start = choice(
-            "Words shown",
-            pages,
-            "from",
-            format_func=lambda n: f"{n + 1:,} to {min(n + SHOWN, len(words)):,} of {len(words):,}",
-        )
-        with figure:
-            shown = words.iloc[start : start + SHOWN]
-            chart(plots.ranked_words(shown), "ranked", _bars(result, words), word_view.clicked)
+        chart(plots.ranked_words(words), "ranked", _bars(result, words), word_view.clicked)
+
+
+def _one_page(words: pd.DataFrame) -> pd.DataFrame:
+    total = len(words)
+    start = choice(
+        "Words shown",
+        range(0, total or 1, SHOWN),
+        "from",
+        format_func=lambda n: f"{n + 1:,} to {min(n + SHOWN, total):,} of {total:,}",
+    )
+    return words.iloc[start : start + SHOWN]
 
 
 def _table(words: pd.DataFrame) -> None:

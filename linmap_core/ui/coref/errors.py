@@ -97,6 +97,10 @@ def _fusions(study: Study, name: str, threshold: float) -> None:
     if links.empty:
         st.success("No link joined two gold clusters.")
     else:
+        st.caption(
+            "Each link joined two clusters that different gold clusters led, the most harmful "
+            "first. The link itself may be right, if an earlier one had led its mention astray."
+        )
         _listing(scored_items(study), links, "What this one link did", stories)
 
 

@@ -24,4 +24,5 @@ def chosen_pair(study: Study, chosen: Choice) -> Pair:
 def rows_note(study: Study, chosen: Choice) -> str:
     pair = chosen_pair(study, chosen)
     sampled = ", sampled from the study" if pair.sampled else ""
-    return f"Fitted on {len(pair.source.train):,} rows and judged on {len(pair.test_rows):,} others{sampled}."
+    train, test = len(pair.source.train), len(pair.test_rows)
+    return f"Fitted on {train:,} rows and judged on {test:,} others{sampled}."

@@ -6,14 +6,14 @@ import streamlit as st
 
 from linmap_core.diagnostics.curves import lambda_path, learning_curve
 from linmap_core.diagnostics.fit import LABELS
-from linmap_core.diagnostics.methods import Comparison, by_fit, by_task
+from linmap_core.diagnostics.methods import MEAN, Comparison, by_fit, by_task
 from linmap_core.maps import MAPS
 from linmap_core.plots.maps import lambda_chart, learning_chart, method_chart
 from linmap_core.plots.theme import scale_of
 from linmap_core.study import Study
 from linmap_core.ui.shared.maps_choice import Choice, chosen_pair, rows_note
 from linmap_core.ui.studies import per_study
-from linmap_core.ui.widgets import as_typed, chart, table
+from linmap_core.ui.widgets import chart, table
 
 _THESIS_LAMBDA = 1.0
 _NEARLY_ALL = 0.9
@@ -69,16 +69,17 @@ def _verdict(comparison: Comparison) -> str:
     if comparison.differences.empty:
         return "the methods cannot be told apart on these rows."
     top = comparison.differences.iloc[0]
+    first, second = (f"the {n}" if n == MEAN else n for n in (top["first"], top["second"]))
     real = "is a real difference" if top["real"] else "could be chance"
     return (
-        f"**{as_typed(top['first'])}** leads {as_typed(top['second'])} by {top['difference']:.3f}, "
-        f"which {real} (95% interval {top['low']:.3f} to {top['high']:.3f})."
+        f"**{first}** leads {second} by {top['difference']:.3f}, which {real} "
+        f"(95% interval {top['low']:.3f} to {top['high']:.3f})."
     )
 
 
 def _differences(comparison: Comparison, name: str, scale: int) -> None:
-    found = comparison.differences
-    found = found[found["first"].isin(list(MAPS)) | found["second"].isin(list(MAPS))]
+    found, mapped = comparison.differences, comparison.scores.query("kind == 'mapped'")["name"]
+    found = found[found["first"].isin(mapped) | found["second"].isin(mapped)]
     if found.empty:
         return
     digits = 1 if scale == 100 else 3

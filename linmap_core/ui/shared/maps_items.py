@@ -1,5 +1,7 @@
 """The Maps page's section on the items that map worst and best."""
 
+from functools import partial
+
 import pandas as pd
 import streamlit as st
 
@@ -9,8 +11,6 @@ from linmap_core.study import Study
 from linmap_core.ui.shared.maps_choice import Choice, chosen_pair, rows_note
 from linmap_core.ui.studies import per_study
 from linmap_core.ui.widgets import as_typed, chart, choice, switch, table
-
-_OFFERED = 100
 
 
 def render(study: Study, chosen: Choice, method: str) -> None:
@@ -24,7 +24,8 @@ def render(study: Study, chosen: Choice, method: str) -> None:
         with st.container(horizontal=True):
             order = switch("Order", ["Worst", "Best"], "map_order", label_visibility="collapsed")
             ranked = ranked if order == "Worst" else ranked[::-1]
-            place = _pick(ranked)
+            offered = [f"{n}. {_short(item, 70)}" for n, item in enumerate(ranked["item"], 1)]
+            picked = choice("Item", offered, "map_item", label_visibility="collapsed")
         frame = ranked[["cosine", "rank", "item"]].rename(columns=str.title).round(4)
         frame.insert(0, "#", range(1, len(frame) + 1))
         items = study.tables["items"].iloc[chosen_pair(study, chosen).test_rows[ranked.index]]
@@ -32,8 +33,16 @@ def render(study: Study, chosen: Choice, method: str) -> None:
             frame["Context"] = items["context"].to_numpy()
         narrow = {name: st.column_config.Column(width=45) for name in ("#", "Rank")}
         frame["Landed nearest to"] = ranked["nearest"]
-        table(frame, "items", rows_note(study, chosen), height=345, column_config=narrow)
-    position = int(ranked.index[place])
+        table(
+            frame,
+            "items",
+            f"Click a row for its neighbours. {rows_note(study, chosen)}",
+            height=318,
+            column_config=narrow,
+            selection_mode="single-cell",
+            on_select=partial(_clicked, offered),
+        )
+    position = int(ranked.index[offered.index(picked)])
     with right:
         chart(journey_chart(journey, position), "journey", "The target's PCA.")
     st.markdown(f"Neighbours of **{as_typed(_short(landings.labels[position], 200))}**")
@@ -51,13 +60,13 @@ def render(study: Study, chosen: Choice, method: str) -> None:
     }
     even = {title: st.column_config.Column(width=300) for title in columns}
     caption = "The nearest held-out items, with their cosines. ✓ marks the item's own target."
-    table(pd.DataFrame(columns), "neighbours", caption, row_height=64, column_config=even)
+    height = 64 if max(len(cell) for cells in columns.values() for cell in cells) > 45 else 30
+    table(pd.DataFrame(columns), "neighbours", caption, row_height=height, column_config=even)
 
 
-def _pick(ranked: pd.DataFrame) -> int:
-    """The place in the ranking, from 0, of the item whose neighbours are shown."""
-    labels = [f"{n}. {_short(item, 70)}" for n, item in enumerate(ranked["item"][:_OFFERED], 1)]
-    return labels.index(choice("Item", labels, "map_item", label_visibility="collapsed"))
+def _clicked(offered: list[str]) -> None:
+    for row, _ in st.session_state["table_items"]["selection"]["cells"]:
+        st.session_state["map_item"] = offered[row]
 
 
 def _short(text: str, most: int) -> str:

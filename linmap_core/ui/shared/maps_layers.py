@@ -20,7 +20,7 @@ def render(study: Study, pair: tuple[str, str]) -> None:
         return
     layers = study.tables["layers"]
     with st.container(horizontal=True, vertical_alignment="center"):
-        sentence = st.empty()
+        sentence = st.container()
         title = switch("Measure", list(_MEASURES), "layer_measure", label_visibility="collapsed")
     best = layers.sort_values(_MEASURES[title], ascending=False).iloc[0]
     sentence.markdown(

@@ -32,7 +32,7 @@ def render(study: Study, colourings: dict[str, Colouring] | None = None) -> None
         column.replace("_", " ").capitalize(): _by_column(column)
         for column in study.extras.get("colour_by", ["split"])
     }
-    st.write("Points of one colour should stay together from the source, through the map.")
+    st.write("Where a map keeps the structure, points of one colour stay together in every panel.")
     figure = st.container()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         leader = study.leader("mapped")

@@ -1,0 +1,41 @@
+PYTHON ?= python3
+BIN := .venv/bin
+# The tests and benchmarks have run on this torch. Set TORCH=torch for the newest.
+TORCH ?= torch==2.13.0
+
+.PHONY: run test lint bench demo chromium
+
+run: .venv/.installed
+	$(BIN)/linmap app $(ARGS)
+
+test: lint chromium
+	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+
+lint: .venv/.dev-installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/.dev-installed chromium
+	$(BIN)/python -m benchmarks $(ARGS)
+
+demo: .venv/.installed
+	$(BIN)/linmap coref demo --models minilm-l6,bert-base,mpnet --compact --out data/studies/coref.linmap
+
+.venv/.installed: requirements.txt pyproject.toml
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install '$(TORCH)'
+	$(BIN)/pip install -e .
+	touch $@
+
+.venv/.dev-installed: .venv/.installed
+	$(BIN)/pip install -e '.[dev]'
+	touch $@
+
+# The system's Chromium if there is one, Debian's if we may install it, and else Playwright's.
+chromium: .venv/.dev-installed
+	@if [ -n "$$CHROMIUM" ] || command -v chromium >/dev/null || command -v google-chrome >/dev/null; then :; \
+	elif [ "$$(id -u)" = 0 ] && [ -f /etc/debian_version ] && ! grep -qi ubuntu /etc/os-release; then \
+		apt-get update && apt-get install -y chromium fonts-noto-core; \
+	else $(BIN)/playwright install chromium; fi

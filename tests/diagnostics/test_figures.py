@@ -1,0 +1,33 @@
+import numpy as np
+import pandas as pd
+
+from linmap_core.compare.run import run
+from linmap_core.diagnostics.curves import lambda_path, learning_curve
+from linmap_core.diagnostics.geometry import geometry
+from linmap_core.diagnostics.landings import Landings
+from linmap_core.diagnostics.methods import by_fit
+from linmap_core.diagnostics.pair import pair_of
+from linmap_core.plots.maps import lambda_chart, layer_chart, learning_chart, method_chart
+from linmap_core.plots.maps_geometry import journey_chart, spectra
+from linmap_core.plots.static import to_image
+
+NAME = "<b>$a$"
+
+
+def test_every_figure_of_the_smallest_study_downloads_with_names_as_typed():
+    random = np.random.default_rng(0)
+    study = run(vectors={NAME: random.normal(size=(15, 30)), "b": random.normal(size=(15, 1))})
+    pair = pair_of(study, NAME, "b")
+    mapped = pair.fit("cca").transform(pair.source.test)
+    landings = Landings([NAME] * len(mapped), pair.source.test, mapped, pair.target.test)
+    layers = pd.DataFrame({"source_layer": [0, 1], "target_layer": [0, 1], "r2": [0.1, 0.2]})
+    figures = {
+        "orthogonal": method_chart(by_fit(pair), "R²"),
+        "held-out R²": lambda_chart(lambda_path(pair), {"thesis": 1}, 1),
+        "Training pairs": learning_chart(learning_curve(pair, "ridge")),
+        "&lt;b&gt;$a$": spectra(geometry(pair, "ridge")),
+        "Layer of &lt;b&gt;$a$": layer_chart(layers.assign(source=NAME, target="b"), "r2", "R²"),
+        "true target": journey_chart(landings.journey(), 0),
+    }
+    for text, figure in figures.items():
+        assert text in to_image(figure, "svg").decode()
