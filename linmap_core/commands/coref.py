@@ -17,6 +17,30 @@ def command(
     mentions: Annotated[
         str | None, typer.Option(help="event or entity. By default, events if there are any.")
     ] = None,
+    preset: Annotated[
+        str | None, typer.Option(help="best, or thorough to add a cross-encoder. Both train.")
+    ] = None,
+    context: Annotated[
+        str | None, typer.Option(help="What a model reads: the document (default) or the sentence.")
+    ] = None,
+    linkage: Annotated[str | None, typer.Option(help="single (default) or average.")] = None,
+    group_documents: Annotated[
+        bool | None, typer.Option(help="Link only within groups of documents on one story.")
+    ] = None,
+    learn: Annotated[
+        str | None, typer.Option(metavar="A,B", help="Any of map, bi-encoder and cross-encoder.")
+    ] = None,
+    base_model: Annotated[
+        str | None, typer.Option(help="The model to fine-tune. By default, minilm-l12.")
+    ] = None,
+    epochs: Annotated[int | None, typer.Option(help="The bi-encoder's. By default, 5.")] = None,
+    using: Annotated[
+        str | None,
+        typer.Option(metavar="STUDY", help="Apply this study's models, maps and thresholds."),
+    ] = None,
+    model_folder: Annotated[
+        str | None, typer.Option(metavar="FOLDER", help="Where trained encoders are kept.")
+    ] = None,
     maps: common.Maps = "ridge",
     protocol: common.Protocol = "held-out",
     singletons: Annotated[bool, typer.Option(help="Whether clusters of one mention count.")] = True,
@@ -42,6 +66,15 @@ def command(
         models=common.listed(models),
         vectors=common.named(vectors, "--vectors"),
         mentions=mentions,
+        preset=preset,
+        context=context,
+        linkage=linkage,
+        group_documents=group_documents,
+        learn=common.listed(learn),
+        base_model=base_model,
+        epochs=epochs,
+        using=using,
+        model_folder=model_folder,
         maps=common.listed(maps),
         protocol=protocol,
         singletons=singletons,

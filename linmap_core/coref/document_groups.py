@@ -5,6 +5,7 @@ that graph. Unlike a cut at one cosine, this suits tight and loose stories alike
 """
 
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
 import networkx
 import numpy as np
@@ -84,4 +85,4 @@ def same_lemma(lemmas: pd.Series, groups: Array) -> Array:
 
 def _terms(text: str) -> list[str]:
     words = [word for word in _WORD.findall(text.lower()) if word not in ENGLISH_STOP_WORDS]
-    return words + [f"{a} {b}" for a, b in zip(words, words[1:], strict=False)]
+    return words + [f"{a} {b}" for a, b in pairwise(words)]

@@ -14,6 +14,7 @@ from linmap_core.coref.tree import Tree
 from linmap_core.errors import warn
 from linmap_core.results import Kind, Result
 from linmap_core.spaces import Array, cosines
+from linmap_core.study import Study
 
 THESIS_THRESHOLDS = (0.6, 0.75, 0.95)
 _EXAMPLES_A_KIND = 12
@@ -22,8 +23,9 @@ _EXAMPLES_A_KIND = 12
 class Evaluation:
     """Collects a study's results. `rows` are the items that are scored, `dev` those that tune.
 
-    A threshold is, in this order: the one given; the best of the thesis's three by MUC, under
-    `paper`; the best on dev; or the one that gives as many clusters as there are lemmas.
+    A threshold is, in this order: the one given; that of the study it is `using`; the best of the
+    thesis's three by MUC, under `paper`; the best on dev; or the one that gives as many clusters
+    as there are lemmas.
     """
 
     def __init__(
@@ -33,8 +35,9 @@ class Evaluation:
         seed: int,
         singletons: bool,
         threshold: float | None,
+        using: Study | None = None,
     ) -> None:
-        self.items, self.results = items, list[Result]()
+        self.items, self.results, self.using = items, list[Result](), using
         self.rows = np.flatnonzero(items["scored"])
         self._scored = items.iloc[self.rows]
         self._singletons, self._threshold, self._paper = singletons, threshold, protocol == "paper"
@@ -71,7 +74,7 @@ class Evaluation:
         """
         tree = tree_of(self.rows)
         curve = sweep(tree, self.gold, self._singletons)
-        threshold, facts = self._choose(tree, curve, tree_of)
+        threshold, facts = self._choose(name, tree, curve, tree_of)
         labels = tree.cut(threshold)
         scores, draws = self._judge(labels)
         facts |= {"clusters": int(labels.max()) + 1, "step": tree.step()} | (details or {})
@@ -85,6 +88,11 @@ class Evaluation:
         self._cosines[name] = cosines(first, second).astype(np.float32)
         if self.gold is not None:
             self._keep_errors(name, wrong_links(self._scored, tree, threshold, vectors.__getitem__))
+
+    def on_dev(self, tree: Tree) -> tuple[float, float]:
+        """The best threshold for a tree of the `dev` items, and its CoNLL F1."""
+        assert self._labels is not None
+        return best_threshold(sweep(tree, self._labels[self.dev], self._singletons), tree.step())
 
     def tables(self) -> dict[str, pd.DataFrame]:
         tables = {name: pd.concat(parts, ignore_index=True) for name, parts in self._parts.items()}
@@ -100,18 +108,22 @@ class Evaluation:
         return score_labels(self.gold, labels, self._singletons), self._bootstrap.conll_f1(labels)
 
     def _choose(
-        self, tree: Tree, curve: pd.DataFrame, tree_of: Callable[[Array], Tree]
+        self, name: str, tree: Tree, curve: pd.DataFrame, tree_of: Callable[[Array], Tree]
     ) -> tuple[float, dict[str, Any]]:
         if self._threshold is not None:
             return self._threshold, {"threshold_from": "given"}
+        if self.using:
+            then = self.using.result(name)
+            kept = {
+                k: v for k, v in then.details.items() if k in ("threshold_from", "dev_conll_f1")
+            }
+            return then.threshold or 0.0, kept
         if self.gold is not None and self._paper:
             table = sweep(tree, self.gold, self._singletons, np.array(THESIS_THRESHOLDS))
             best = THESIS_THRESHOLDS[int(table["muc_f1"].to_numpy().argmax())]
             return best, {"threshold_from": "picked on test"}
         if self._labels is not None and len(self.dev):
-            dev_tree = tree_of(self.dev)
-            table = sweep(dev_tree, self._labels[self.dev], self._singletons)
-            threshold, score = best_threshold(table, dev_tree.step())
+            threshold, score = self.on_dev(tree_of(self.dev))
             return threshold, {"threshold_from": f"{self._tuned_on}-tuned", "dev_conll_f1": score}
         warn(
             "There are no dev clusters to tune on, so each threshold is the one that gives about "

@@ -1,43 +1,58 @@
 """The coreference task, from a corpus to a study."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from functools import partial
+from dataclasses import asdict, replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from linmap_core.coref import wording
+from linmap_core.coref import learned, methods, wording
+from linmap_core.coref.clustering import Clustering
 from linmap_core.coref.corpus import Corpus, Mention
+from linmap_core.coref.document_groups import mention_groups
 from linmap_core.coref.evaluation import THESIS_THRESHOLDS, Evaluation
 from linmap_core.coref.items import mention_table
 from linmap_core.coref.pairs import PAIRS_A_TYPE
+from linmap_core.coref.passages import in_documents, in_sentences, trained_on_sentences
 from linmap_core.coref.readers import read_corpus
-from linmap_core.coref.single_linkage import single_linkage
-from linmap_core.coref.tree import Tree
+from linmap_core.coref.recipe import Recipe, resolve
+from linmap_core.coref.selection import MENTION_TYPES, assign_roles, select
 from linmap_core.encoders import Passage, encode, resolve_device
 from linmap_core.errors import InputError, warn
-from linmap_core.inputs.splits import split_by_group
+from linmap_core.files import keep_folder
 from linmap_core.inputs.vectors import given_vectors
+from linmap_core.library import find_study
 from linmap_core.maps import LinearMap, fit_all_pairs
 from linmap_core.progress import track
-from linmap_core.runs import choose, study_run
-from linmap_core.spaces import Array, Embeddings, by_name, mapped_name
+from linmap_core.results import Kind
+from linmap_core.runs import study_run
+from linmap_core.spaces import Embeddings, by_name, mapped_name
 from linmap_core.study import MapRecord, Study
+from linmap_core.study_file import open_study
 
 DEFAULT_MODELS = ("minilm-l6", "bert-base")
-MENTION_TYPES = {"event": "events", "entity": "entities"}
 # Below this, the search takes less time than starting a GPU does.
 _MENTIONS_WORTH_A_GPU = 5000
+Cell = tuple[str, str, str]
 
 
 @study_run("coref")
 def run(
-    data: str,
+    data: str | Path,
     *,
     models: Sequence[str] | None = None,
     vectors: Mapping[str, str] | None = None,
     mentions: str | None = None,
+    preset: str | None = None,
+    context: str | None = None,
+    linkage: str | None = None,
+    group_documents: bool | None = None,
+    learn: Sequence[str] | None = None,
+    base_model: str | None = None,
+    epochs: int | None = None,
+    using: str | Path | None = None,
+    model_folder: str | Path | None = None,
     maps: Sequence[str] = ("ridge",),
     protocol: str = "held-out",
     singletons: bool = True,
@@ -49,50 +64,97 @@ def run(
     compact: bool = False,
 ) -> Study:
     """Cluster the mentions of one type in every native and mapped space, and score them."""
+    given = {"models": models, "context": context, "linkage": linkage, "learn": learn}
+    asked = given | {"group_documents": group_documents, "base_model": base_model, "epochs": epochs}
     if threshold is not None and not -1 <= threshold <= 1:
         raise InputError(f"A cosine threshold lies between -1 and 1, and {threshold} does not.")
+    earlier = _study_to_use(using, asked | {"preset": preset}, protocol) if using else None
+    recipe = resolve(preset, earlier.extras["recipe"] if earlier else asked)
+    if recipe.models is None:
+        recipe = replace(recipe, models=() if vectors else DEFAULT_MODELS)
     corpus = read_corpus(str(data), columns=columns, seed=seed)
-    noun, chosen = _select(corpus, mentions, protocol, str(data))
-    items = _assign_roles(mention_table(corpus, chosen, language), protocol, seed, str(data))
-    models = (() if vectors else DEFAULT_MODELS) if models is None else models
-    given = given_vectors(vectors or {}, corpus.rows)
-    spaces = [_rows_of(embeddings, [m.row for m in chosen]) for embeddings in given]
-    passages = [Passage(corpus.documents[m.doc_id].text, m.spans) for m in chosen]
-    spaces += [encode(m, passages, markers=protocol == "paper", device=device) for m in models]
-    natives = by_name([space.halved() if compact else space for space in spaces])
-    for space in (e.space for e in spaces if e.space.pooling in ("first", "mean")):
-        warn(f"With {space.pooling} pooling, {space.name} gives a document's mentions one vector.")
+    mentions = mentions or (earlier and earlier.extras["mentions"]) or None
+    kind, chosen = select(corpus, mentions, protocol, str(data))
+    items = mention_table(corpus, chosen, language)
+    if earlier and not corpus.given_splits:
+        items = items.assign(scored=True)
+    else:
+        items = assign_roles(items, protocol, seed, str(data))
+    if not earlier:
+        learned.check_learnable(recipe, items, protocol, str(data))
 
-    evaluation = Evaluation(items, protocol, seed, singletons, threshold)
-    _add_baselines(evaluation)
-    fitted = _fit_maps(natives, items, maps, protocol)
+    def stored(space: Embeddings) -> Embeddings:
+        return space.halved() if compact else space
+
+    sentences = in_sentences(items, chosen)
+    found = _frozen_spaces(corpus, chosen, sentences, recipe, vectors, protocol, device)
+    frozen = by_name([stored(space) for space in found])
+    folder = Path(model_folder).expanduser() if model_folder else keep_folder() / "models"
+    if earlier:
+        trained = learned.inherit(earlier, frozen, folder)
+    else:
+        trained = learned.train(recipe, corpus, items, [*frozen.values()], folder, seed, device)
+    tuned, derived = [], []
+    if "bi-encoder" in trained.folders:
+        model = f"{learned.tuned_name(recipe)}={trained.folders['bi-encoder']}"
+        tuned = [stored(encode(model, sentences, device=device))]
+    if trained.linear:
+        derived = [stored(trained.mapped([*frozen.values()]))]
+        derived += [stored(learned.combined(derived + tuned))] if tuned else []
+    natives = by_name([*frozen.values(), *tuned])
+    fitted = _maps(natives, items, maps, protocol, earlier)
+
+    evaluation = Evaluation(items, protocol, seed, singletons, threshold, earlier)
+    texts = {doc: corpus.documents[doc].text for doc in items["doc_id"].unique()}
+    groups, neighbours = None, earlier.extras["neighbours"] if earlier else None
+    if recipe.group_documents:
+        groups, neighbours = mention_groups(items, texts, neighbours, singletons)
+        items["document_group"] = groups
     search = resolve_device(device) if len(evaluation.rows) >= _MENTIONS_WORTH_A_GPU else "cpu"
-    cells = [(name, name, "") for name in natives] + list(fitted)
-    for cell in track("Clustering", cells):
-        _add_space(evaluation, natives, cell, fitted.get(cell), search)
+    clusterings = {"": Clustering(device=search)}
+    clusterings[recipe.variant] = Clustering(
+        recipe.linkage, groups, "cpu" if recipe.variant else search
+    )
+    methods.add_baselines(evaluation, groups)
+    _add_cells(evaluation, clusterings, natives, fitted, set(frozen))
+    for space in derived:
+        methods.add_space(evaluation, clusterings, space.space.name, "learned", space)
+    if "cross-encoder" in trained.folders:
+        cross, own = str(trained.folders["cross-encoder"]), clusterings[recipe.variant]
+        nearest_in = (tuned + derived)[-1]
+        methods.add_cross_encoder(
+            evaluation, recipe.variant, own, cross, sentences, nearest_in, device
+        )
 
     scored = items[items["scored"]]
     counts = {"documents": scored["doc_id"].nunique(), "mentions": len(scored)}
-    texts = {doc: corpus.documents[doc].text for doc in scored["doc_id"].unique()}
+    for key, column in (("clusters", "cluster"), ("document_groups", "document_group")):
+        counts |= {key: scored[column].nunique()} if column in items else {}
+    documents = [(doc, texts[doc]) for doc in scored["doc_id"].unique()]
+    # Without its weights a map is fitted again on the train items, which only held-out runs have.
+    refits = compact and protocol != "paper" and not earlier
     study = Study(
         task="coref",
-        title=f"{corpus.title}, {noun}",
+        title=f"{corpus.title}, {MENTION_TYPES.get(kind, 'mentions')}",
         headline="conll_f1",
-        settings={"models": list(models)},
-        counts=counts | ({"clusters": scored["cluster"].nunique()} if "cluster" in items else {}),
+        counts=counts,
         results=evaluation.results,
         labels=wording.LABELS,
-        embeddings=natives,
-        maps={
-            mapped_name(*cell): MapRecord.of(*cell[:2], m, compact and protocol != "paper")
-            for cell, m in fitted.items()
-        },
-        tables=evaluation.tables() | {"documents": _documents(texts)},
+        embeddings=by_name([*natives.values(), *derived]),
+        maps={mapped_name(*cell): MapRecord.of(*cell[:2], m, refits) for cell, m in fitted.items()},
+        tables=evaluation.tables()
+        | {"documents": pd.DataFrame(documents, columns=["doc_id", "text"])},
+        arrays=trained.linear,
         extras={
             "main_scores": wording.MAIN_SCORES,
             "slider": wording.slider("cluster" in items, THESIS_THRESHOLDS),
             "similarities_note": f"A stratified sample of up to {PAIRS_A_TYPE:,} pairs of scored "
             "mentions for each type. A pair takes the first type that fits it.",
+            "recipe": asdict(recipe),
+            "mentions": kind,
+            "frozen": list(frozen),
+            "trained": trained.record(),
+            "neighbours": neighbours,
         },
         credits=[corpus.credit] if corpus.credit else [],
     )
@@ -100,92 +162,66 @@ def run(
     return study
 
 
-def _select(
-    corpus: Corpus, wanted: str | None, protocol: str, data: str
-) -> tuple[str, list[Mention]]:
-    """The mentions of one type: events, unless the data has none or another is asked for."""
-    present = {mention.type for mention in corpus.mentions}
-    if wanted is not None:
-        choose("type of mention", wanted, tuple(MENTION_TYPES))
-    elif present != {""}:
-        wanted = "event" if "event" in present else "entity"
-    chosen = [m for m in corpus.mentions if m.type == wanted or present == {""}]
-    if not chosen:
-        raise InputError(f"{data}: has no {wanted} mentions. Check --mentions and the type column.")
-    if untyped := sum(m.type == "" for m in corpus.mentions) * (present != {""}):
-        warn(f"{untyped:,} mentions have no type, and were left out.")
-    if protocol == "paper" and corpus.given_splits:
-        chosen = [m for m in chosen if m.split == "test"] or chosen
-    return MENTION_TYPES.get(wanted or "", "mentions"), chosen
+def _study_to_use(name: str | Path, options: Mapping[str, object], protocol: str) -> Study:
+    for option, value in {**options, "protocol": protocol == "paper" or None}.items():
+        if value is not None:
+            flag = option.replace("_", "-")
+            raise InputError(f"--using takes its recipe from the study. Leave out --{flag}.")
+    study = open_study(find_study(name))
+    if study.task != "coref" or study.protocol == "paper":
+        raise InputError(f"{name}: is not a held-out coreference study. Give --using one that is.")
+    return study
 
 
-def _assign_roles(items: pd.DataFrame, protocol: str, seed: int, data: str) -> pd.DataFrame:
-    if protocol == "paper":
-        # The thesis fits and scores on the same mentions. This split serves only the Maps page.
-        split = split_by_group(items["doc_id"], seed, {"train": 0.75, "test": 0.25})
-        return items.assign(scored=True, split=split)
-    if "cluster" not in items:
-        return items.assign(scored=True)
-    if not (items["split"] == "test").any():
-        raise InputError(
-            f"{data}: none of these mentions is in the test split. Mark some rows as test, or "
-            "remove the split column."
-        )
-    return items.assign(scored=items["split"] == "test")
+def _frozen_spaces(
+    corpus: Corpus,
+    chosen: list[Mention],
+    sentences: list[Passage],
+    recipe: Recipe,
+    vectors: Mapping[str, str] | None,
+    protocol: str,
+    device: str,
+) -> list[Embeddings]:
+    rows, spaces = [mention.row for mention in chosen], []
+    for given in given_vectors(vectors or {}, corpus.rows):
+        own = given.vectors if rows == list(range(len(given))) else given.vectors[rows]
+        spaces.append(replace(given, vectors=np.asarray(own, np.float32)))
+    for model in recipe.models or ():
+        short = recipe.context == "sentence" or trained_on_sentences(model)
+        passages = sentences if short else in_documents(corpus, chosen)
+        spaces.append(encode(model, passages, markers=protocol == "paper", device=device))
+    for space in (e.space for e in spaces if e.space.pooling in ("first", "mean")):
+        warn(f"With {space.pooling} pooling, {space.name} gives a text's mentions one vector.")
+    return spaces
 
 
-def _rows_of(embeddings: Embeddings, rows: list[int]) -> Embeddings:
-    whole = rows == list(range(len(embeddings)))
-    chosen = embeddings.vectors if whole else embeddings.vectors[rows]
-    return replace(embeddings, vectors=np.asarray(chosen, np.float32))
-
-
-def _add_baselines(evaluation: Evaluation) -> None:
-    if evaluation.gold is not None:
-        lemmas = pd.factorize(evaluation.items["lemma"].iloc[evaluation.rows])[0]
-        evaluation.add_baseline("all-in-one", np.zeros_like(lemmas))
-        evaluation.add_baseline("singletons", np.arange(len(lemmas)))
-        evaluation.add_baseline("same-lemma", lemmas)
-
-
-def _fit_maps(
-    natives: dict[str, Embeddings], items: pd.DataFrame, methods: Sequence[str], protocol: str
-) -> dict[tuple[str, str, str], LinearMap]:
+def _maps(
+    natives: dict[str, Embeddings],
+    items: pd.DataFrame,
+    kinds: Sequence[str],
+    protocol: str,
+    earlier: Study | None,
+) -> dict[Cell, LinearMap]:
+    if earlier:
+        return {(m.source, m.target, m.method): earlier.map(n) for n, m in earlier.maps.items()}
     rows = np.flatnonzero(items["scored"] if protocol == "paper" else items["split"] == "train")
     if len(natives) > 1 and len(rows) < 2:
         warn("There are no training mentions, so no map was fitted.")
         return {}
-    return fit_all_pairs(natives, rows, methods, protocol, items["group"].to_numpy()[rows])
+    return fit_all_pairs(natives, rows, kinds, protocol, items["group"].to_numpy()[rows])
 
 
-def _add_space(
+def _add_cells(
     evaluation: Evaluation,
+    clusterings: dict[str, Clustering],
     natives: dict[str, Embeddings],
-    cell: tuple[str, str, str],
-    linear_map: LinearMap | None,
-    device: str,
+    fitted: dict[Cell, LinearMap],
+    frozen: set[str],
 ) -> None:
-    source, target, method = cell
-    whole = len(evaluation.rows) == len(evaluation.items)
-    scored = natives[source].vectors if whole else natives[source].vectors[evaluation.rows]
-    details = {}
-    if linear_map is not None:
-        details = {"r2": linear_map.score(scored, natives[target].vectors[evaluation.rows])}
-        details |= linear_map.tuned_
-        scored = linear_map.transform(scored)
-
-    def tree_of(rows: Array) -> Tree:
-        if rows is evaluation.rows:
-            return single_linkage(scored, device)
-        other = natives[source].vectors[rows]
-        return single_linkage(other if linear_map is None else linear_map.transform(other), device)
-
-    add = partial(evaluation.add, source=source, target=target, method=method)
-    if linear_map is None:
-        add(source, "native", scored, tree_of)
-    else:
-        add(mapped_name(*cell), "mapped", scored, tree_of, details)
-
-
-def _documents(texts: dict[str, str]) -> pd.DataFrame:
-    return pd.DataFrame({"doc_id": list(texts), "text": list(texts.values())})
+    for cell in track("Clustering", [(name, name, "") for name in natives] + list(fitted)):
+        source, target, method = cell
+        mapping = (fitted[cell], natives[target]) if method else None
+        kind: Kind = "mapped" if method else "native" if source in frozen else "learned"
+        name = mapped_name(*cell) if method else source
+        place = {"source": source, "target": target, "method": method}
+        methods.add_space(evaluation, clusterings, name, kind, natives[source], mapping, **place)

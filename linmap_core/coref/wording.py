@@ -33,7 +33,7 @@ def slider(has_gold: bool, marks: tuple[float, ...]) -> dict[str, Any]:
 
 
 def finding(study: Study) -> str:
-    baseline, native = study.best("baseline"), study.leader("native")
+    baseline, native = study.best("baseline"), study.leader("learned", "native")
     if baseline is None:
         found = (
             f" {native.name} puts them in {native.details['clusters']:,} clusters."
@@ -42,7 +42,7 @@ def finding(study: Study) -> str:
         )
         return f"The {study.counts['mentions']:,} mentions have no gold clusters to score.{found}"
     parts = [
-        f"the best {kind} {noun}, {result.name}, {100 * result.scores['conll_f1']:.1f}"
+        f"the leading {kind} {noun}, {result.name}, {100 * result.scores['conll_f1']:.1f}"
         for kind, noun in (("learned", "method"), ("native", "space"), ("mapped", "space"))
         if (result := study.leader(kind))
     ]

@@ -29,7 +29,7 @@ def kde_panels(
         if panel >= len(panels) - columns:
             layout[f"xaxis{panel + 1}"]["title"] = {"text": "Cosine similarity"}
         if name:
-            traces += _curves(similarities, found[name], panel, legend=not traces)
+            traces += _curves(similarities, found[name], panel, traces)
     return styled(go.Figure(traces, layout), height, top=75)
 
 
@@ -47,7 +47,7 @@ def pair_plot(similarities: pd.DataFrame, names: list[str]) -> go.Figure:
             layout[f"yaxis{panel + 1}"]["title"] = {"text": literal(names[row])}
         if row == column:
             layout[f"yaxis{panel + 1}"] |= {"showticklabels": False, "showgrid": False}
-            traces += _curves(similarities, densities(similarities, names[row]), panel, row == 0)
+            traces += _curves(similarities, densities(similarities, names[row]), panel, traces)
             continue
         for position, (kind, pairs) in enumerate(sample.groupby("pair_type", sort=False)):
             marker = {"color": colour_of(str(kind), position), "size": 4, "opacity": 0.55}
@@ -80,9 +80,10 @@ def _named(kind: str) -> dict[str, str]:
 
 
 def _curves(
-    similarities: pd.DataFrame, found: Densities, panel: int, legend: bool
+    similarities: pd.DataFrame, found: Densities, panel: int, earlier: list[dict[str, Any]]
 ) -> list[dict[str, Any]]:
     order = list(similarities["pair_type"].unique())
+    listed = {trace["legendgroup"] for trace in earlier if trace["showlegend"]}
     traces = []
     for kind, curve in found.curves.items():
         colour = colour_of(kind, order.index(kind))
@@ -95,7 +96,7 @@ def _curves(
                 "line": {"color": colour, "width": 2},
                 "fill": "tozeroy",
                 "fillcolor": faded(colour, 0.15),
-                "showlegend": legend,
+                "showlegend": kind not in listed,
                 "hovertemplate": "cosine %{x:.3f}",
             }
             | _named(kind)

@@ -4,6 +4,7 @@ from typing import Any
 
 import streamlit as st
 
+from linmap_core.coref.recipe import CONTEXTS, LEARNERS, LINKAGES
 from linmap_core.ui.forms import common_options, model_picker
 from linmap_core.ui.uploads import table_upload
 
@@ -28,5 +29,17 @@ def form() -> dict[str, Any] | None:
         )
         options["language"] = st.text_input("Language of the lemmas", "en", width=170).strip()
         options["singletons"] = st.toggle("Count singletons", True)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        for option, choices in (("context", CONTEXTS), ("linkage", LINKAGES)):
+            options[option] = st.segmented_control(
+                option.capitalize(), choices, default=choices[0], required=True
+            )
+        options["learn"] = st.pills(
+            "Learn from the train split",
+            LEARNERS,
+            selection_mode="multi",
+            help="A map takes seconds. On ECB+, each encoder takes about ten minutes on a CPU.",
+        )
+        options["group_documents"] = st.toggle("Group the documents first")
     options |= common_options("coref")
     return options if options["data"] and options["models"] else None
