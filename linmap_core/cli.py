@@ -1,7 +1,6 @@
 """The `linmap` command."""
 
 import importlib
-import importlib.util
 import io
 import sys
 import warnings
@@ -20,8 +19,6 @@ COMMANDS = (
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
 for _name in COMMANDS:
-    if not importlib.util.find_spec(f"linmap_core.commands.{_name}"):
-        continue
     _module = importlib.import_module(f"linmap_core.commands.{_name}")
     if hasattr(_module, "command"):
         app.command(_name)(_module.command)

@@ -1,4 +1,4 @@
-"""Quicker linear layers and attention for bfloat16 inference on a CPU."""
+"""Shortcuts for inference: fewer layers, and quicker bfloat16 kernels on a CPU."""
 
 from typing import Any
 
@@ -10,6 +10,12 @@ from transformers.masking_utils import sdpa_mask
 _PLAIN_ENCODERS = ("bert", "roberta", "xlm-roberta", "distilbert", "albert")
 _ATTENTION = "linmap_cpu"
 _SHORT_WINDOW = 96
+
+
+def drop_layers_above(network: Any, layer: int) -> None:
+    """In these models nothing follows the stack of layers, so its top can simply go."""
+    if network.config.model_type in ("bert", "roberta", "xlm-roberta", "mpnet"):
+        del network.encoder.layer[max(layer, 1) :]
 
 
 def speed_up(network: Any) -> None:

@@ -10,8 +10,8 @@ import torch
 import transformers
 from safetensors import SafetensorError
 
-from linmap_core.encoders.cpu_kernels import speed_up
 from linmap_core.encoders.models import PinnedModel
+from linmap_core.encoders.shortcuts import drop_layers_above, speed_up
 from linmap_core.encoders.windows import Window
 from linmap_core.errors import InputError
 from linmap_core.spaces import Array
@@ -78,6 +78,7 @@ class Runner:
         self._settings, self._device = settings, device
         network = load_network(settings.model, settings.precision)
         _add_marker_rows(network, settings.markers)
+        drop_layers_above(network, max(settings.layers))
         self._network = network.to(device).eval()
         if (device, settings.precision) == ("cpu", "bfloat16"):
             speed_up(network)

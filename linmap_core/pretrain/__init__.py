@@ -1,0 +1,1 @@
+"""A monolingual ALBERT and its tokenizer, trained from plain text."""

@@ -1,0 +1,50 @@
+"""Progress and exact resuming for transformers' trainer, with no pickled file to read."""
+
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors.torch import load_file, save_file
+from transformers import TrainerCallback
+
+from linmap_core.files import atomic_write
+from linmap_core.progress import report
+
+_OPTIMISER = "optimiser.safetensors"
+
+
+def latest_checkpoint(folder: Path) -> Path | None:
+    """The optimiser is written last, so a checkpoint that has it is whole."""
+    whole = [file.parent for file in folder.glob(f"checkpoint-*/{_OPTIMISER}")]
+    return max(whole, key=lambda path: int(path.name.rpartition("-")[2]), default=None)
+
+
+class Resumable(TrainerCallback):
+    def on_train_begin(self, args: Any, state: Any, control: Any, **parts: Any) -> None:
+        if not state.global_step:
+            return
+        optimiser, schedule = parts["optimizer"], parts["lr_scheduler"]
+        saved = optimiser.state_dict()
+        for name, tensor in load_file(_optimiser_file(args, state)).items():
+            number, key = name.split(".")
+            saved["state"].setdefault(int(number), {})[key] = tensor
+        optimiser.load_state_dict(saved)
+        schedule.last_epoch = state.global_step
+        for group, rate in zip(optimiser.param_groups, schedule.get_lr(), strict=True):
+            group["lr"] = rate
+
+    def on_step_begin(self, args: Any, state: Any, control: Any, **parts: Any) -> None:
+        torch.manual_seed(args.seed * 2**31 + state.global_step)
+
+    def on_step_end(self, args: Any, state: Any, control: Any, **parts: Any) -> None:
+        report("Training", state.global_step, state.max_steps)
+
+    def on_save(self, args: Any, state: Any, control: Any, **parts: Any) -> None:
+        moments = parts["optimizer"].state_dict()["state"]
+        flat = {f"{n}.{key}": tensor for n, own in moments.items() for key, tensor in own.items()}
+        with atomic_write(_optimiser_file(args, state)) as scratch:
+            save_file(flat, scratch)
+
+
+def _optimiser_file(args: Any, state: Any) -> Path:
+    return Path(args.output_dir) / f"checkpoint-{state.global_step}" / _OPTIMISER

@@ -1,0 +1,41 @@
+"""The sizes of a model and of its training."""
+
+from dataclasses import dataclass, replace
+
+from linmap_core.errors import InputError
+from linmap_core.runs import choose
+
+
+@dataclass(frozen=True)
+class Settings:
+    """`length` is the most tokens in a passage, and `batch` the passages in a step."""
+
+    vocabulary: int
+    embedding: int
+    width: int
+    intermediate: int
+    heads: int
+    layers: int
+    dropout: float
+    length: int
+    batch: int
+    steps: int
+    rate: float
+    seed: int = 0
+
+
+PRESETS = {
+    # The architecture is Table 3.4 of the thesis. The batch and the rate are our choice.
+    "axomiyaberta": Settings(32_000, 128, 768, 3072, 12, 6, 0.1, 512, 32, 305_700, 1e-4),
+    "tiny": Settings(500, 64, 128, 256, 4, 2, 0.0, 48, 32, 1200, 2e-3),
+}
+_LEAST = {"vocabulary": 20, "batch": 1, "steps": 1, "seed": 0}
+
+
+def resolve(preset: str, **given: int | None) -> Settings:
+    choose("preset", preset, tuple(PRESETS))
+    values = {name: value for name, value in given.items() if value is not None}
+    for name, value in values.items():
+        if not _LEAST[name] <= value < 2**31:
+            raise InputError(f"--{name} must be {_LEAST[name]} or more, below 2³¹, not {value}.")
+    return replace(PRESETS[preset], **values)
