@@ -22,6 +22,9 @@ bench: .venv/.dev-installed chromium
 
 demo: .venv/.installed
 	$(BIN)/linmap coref demo --models minilm-l6,bert-base,mpnet --compact --out data/studies/coref.linmap
+	$(BIN)/linmap cognates demo --compact --out data/studies/cognates.linmap
+	$(BIN)/linmap change demo --compact --out data/studies/change.linmap
+	$(BIN)/linmap compare demo --models minilm-l6,distilgpt2 --maps ridge,orthogonal,cca --layers --compact --out data/studies/compare.linmap
 
 .venv/.installed: requirements.txt pyproject.toml
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv

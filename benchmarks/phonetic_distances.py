@@ -1,31 +1,17 @@
 """The six phonetic distances, word list × lexicon, beside PanPhon's in the same run."""
 
 import time
-from dataclasses import dataclass
 
 import numpy as np
 
+from benchmarks.timing import Row, agree
 from linmap_core.cognates.distances import DISTANCES, cross_distances
 from linmap_core.cognates.lexicons import choose_lexicons
 from linmap_core.cognates.readers import read_word_list
 from linmap_core.cognates.sounds import read_ipa
 
 
-@dataclass(frozen=True)
-class Timing:
-    """Rates are in pairs a second, for all six distances."""
-
-    pairs: int
-    ours: float
-    peer: float
-    largest_difference: float
-
-    @property
-    def ratio(self) -> float:
-        return self.ours / self.peer
-
-
-def measure(sample: int = 1500) -> Timing:
+def measure(sample: int = 1500) -> Row:
     """The demo's Assamese words against WikiPron's Bengali. PanPhon is timed on a sample."""
     from panphon.distance import Distance
 
@@ -48,14 +34,12 @@ def measure(sample: int = 1500) -> Timing:
     ]
     peer_time = time.process_time() - start
     difference = float(np.abs(ours[:, rows, columns] - theirs).max())
-    if difference > 1e-12:
-        raise AssertionError(f"The distances differ from PanPhon's by up to {difference}.")
-    return Timing(ours[0].size, ours[0].size / our_time, sample / peer_time, difference)
-
-
-if __name__ == "__main__":
-    timing = measure()
-    print(
-        f"{timing.pairs:,} pairs: {timing.ours:,.0f} a second against PanPhon's "
-        f"{timing.peer:,.0f}, {timing.ratio:,.0f}×. Largest gap: {timing.largest_difference:.0e}."
+    pairs = ours[0].size
+    return Row(
+        f"Six phonetic distances, {pairs:,} pairs",
+        "PanPhon",
+        our_time,
+        peer_time * pairs / sample,
+        "1,000×",
+        agree(difference < 1e-12, f"within {difference:.0e}"),
     )

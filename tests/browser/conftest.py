@@ -1,24 +1,16 @@
 """A real server and a real Chromium."""
 
-import os
 import re
-import shutil
-import socket
-import subprocess
-import sys
-import time
+from contextlib import ExitStack
+from functools import cache
 from urllib.parse import urlencode
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
+
+from benchmarks.browser import IDLE, LINMAP, chromium, serving
 
 expect.set_options(timeout=60_000)
-_QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-_IDLE = """() => {
-  const app = document.querySelector('[data-testid="stApp"]');
-  return app?.dataset.testScriptState === 'notRunning' && document.querySelector('h1')
-    && !document.querySelector('[data-testid="stSkeleton"], [data-stale="true"]');
-}"""
 
 
 class Dashboard:
@@ -39,7 +31,7 @@ class Dashboard:
         """Wait until the script has finished, and check that nothing failed."""
         for _ in range(2):
             self.page.wait_for_timeout(200)
-            self.page.wait_for_function(_IDLE)
+            self.page.wait_for_function(IDLE)
         assert self.page.get_by_test_id("stException").all_inner_texts() == []
         assert self.script_errors == []
         return self.page
@@ -53,43 +45,21 @@ class Dashboard:
 
 @pytest.fixture(scope="session")
 def browser():
-    """Chromium from CHROMIUM or the PATH, or else Playwright's own."""
-    path = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
-    with sync_playwright() as playwright:
-        arguments = [*_QUIET, "--enable-unsafe-swiftshader"]
-        yield playwright.chromium.launch(executable_path=path, args=arguments)
+    with chromium() as launched:
+        yield launched
 
 
 @pytest.fixture(scope="session")
 def serve(tmp_path_factory):
     """`serve(*arguments)` runs `linmap app` on loopback, once for each set; gives its address."""
-    servers = {}
+    with ExitStack() as servers:
 
-    def start(*arguments, command=(sys.executable, "-m", "linmap_core"), **environment):
-        key = (*command, *map(str, arguments), *environment.items())
-        if key not in servers:
-            with socket.create_server(("127.0.0.1", 0)) as probe:
-                port = probe.getsockname()[1]
-            folder = tmp_path_factory.mktemp("server")
-            settings = {"STREAMLIT_SERVER_HEADLESS": "true", "LINMAP_CACHE": str(folder)}
-            process = subprocess.Popen(
-                [*command, "app", *map(str, arguments), "--port", str(port)],
-                cwd=folder,
-                env=os.environ | settings | environment,
-            )
-            servers[key] = process, f"http://127.0.0.1:{port}"
-            for _ in range(900):
-                assert process.poll() is None, "the server stopped"
-                with socket.socket() as probe:
-                    if probe.connect_ex(("127.0.0.1", port)) == 0:
-                        break
-                time.sleep(0.1)
-        return servers[key][1]
+        @cache
+        def start(*arguments, command=LINMAP, **environment):
+            words, folder = [*command, "app", *arguments, "--port"], tmp_path_factory.mktemp("app")
+            return servers.enter_context(serving(words, folder, **environment))
 
-    yield start
-    for process, _ in servers.values():
-        process.kill()
-        process.wait()
+        yield start
 
 
 @pytest.fixture

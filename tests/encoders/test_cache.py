@@ -22,7 +22,9 @@ def test_adding_one_document_encodes_one_document(tiny_bert, empty_cache, passes
     assert len(passes) == 7
 
 
-def test_span_layer_pooling_and_weights_are_all_in_the_key(tiny_bert, make_model, empty_cache, passes):
+def test_span_layer_pooling_and_weights_are_all_in_the_key(
+    tiny_bert, make_model, empty_cache, passes
+):
     encode(tiny_bert, [Passage("a b", ((0, 1),))])
     encode(tiny_bert, [Passage("a b", ((2, 3),))])
     encode(tiny_bert, [Passage("a b", ((0, 1),))], layer=1)

@@ -16,7 +16,9 @@ from linmap_core.progress import listening
 TEXTS = [f"text {i} " + "word " * (i % 23) for i in range(1500)]
 
 
-def test_workers_give_a_local_runs_vectors_though_one_is_killed(tiny_bert, empty_cache, passes, monkeypatch):
+def test_workers_give_a_local_runs_vectors_though_one_is_killed(
+    tiny_bert, empty_cache, passes, monkeypatch
+):
     expected = encode(tiny_bert, TEXTS).vectors
     clear_cache()
     passes.clear()

@@ -62,7 +62,9 @@ def test_one_pass_serves_all_mentions_and_layers_of_a_document(tiny_bert, passes
 
 
 @given(st.integers(130, 900), st.floats(0, 1), st.integers(1, 60), st.booleans())
-def test_a_window_holds_a_mention_whole_with_context_on_both_sides(tokenizer, words, where, size, markers):
+def test_a_window_holds_a_mention_whole_with_context_on_both_sides(
+    tokenizer, words, where, size, markers
+):
     before = int(where * (words - size))
     text = "a " * before + "b " * size + "a " * (words - size - before)
     mention = Passage(text, ((2 * before, 2 * (before + size) - 1),))
@@ -98,12 +100,18 @@ def test_markers_give_the_same_vectors_on_every_load(tiny_bert, passes):
 
 @pytest.mark.parametrize("pooling", ["span", "last"])
 def test_a_decoder_gives_in_a_batch_what_it_gives_alone(tiny_gpt2, pooling):
-    found = encode(tiny_gpt2, [BROKE, Passage("a much longer text " * 4, ((2, 6),))], pooling=pooling)
-    expected = states(tiny_gpt2, TEXT)[6:11] if pooling == "span" else states(tiny_gpt2, TEXT)[10:11]
+    found = encode(
+        tiny_gpt2, [BROKE, Passage("a much longer text " * 4, ((2, 6),))], pooling=pooling
+    )
+    expected = (
+        states(tiny_gpt2, TEXT)[6:11] if pooling == "span" else states(tiny_gpt2, TEXT)[10:11]
+    )
     assert found.vectors[0] == pytest.approx(expected.mean(axis=0), abs=1e-5)
 
 
-def test_longformer_reads_4096_tokens_and_attends_globally_at_the_start_and_the_mention(make_model, passes):
+def test_longformer_reads_4096_tokens_and_attends_globally_at_the_start_and_the_mention(
+    make_model, passes
+):
     folder = make_model("tiny-longformer", "longformer", window=4096)
     text = "a b " * 2040 + "cd"
     found = encode(folder, [Passage(text, ((len(text) - 2, len(text)),))]).vectors[0]

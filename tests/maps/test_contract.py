@@ -31,8 +31,15 @@ def test_it_recovers_a_scaled_and_shifted_rotation_on_new_rows(method, target_wi
     assert make_map(method).fit(x[:1000], y[:1000]).score(x[1000:], y[1000:]) > 0.99
 
 
-@given(st.integers(2, 30), st.integers(1, 20), st.integers(1, 20), st.sets(st.sampled_from(steps.STEPS)))
-def test_any_shape_with_a_constant_column_gives_finite_vectors(method, rows, width, target_width, chosen):
+@given(
+    st.integers(2, 30),
+    st.integers(1, 20),
+    st.integers(1, 20),
+    st.sets(st.sampled_from(steps.STEPS)),
+)
+def test_any_shape_with_a_constant_column_gives_finite_vectors(
+    method, rows, width, target_width, chosen
+):
     x, y = rotated(rows, width, target_width)
     x[:, 0], y[:, -1] = 5, 0
     mapped = make_map(method, steps=sorted(chosen)).fit(x, y).transform(x + 1)
@@ -46,8 +53,12 @@ def test_it_is_affine_and_ignores_the_order_of_rows(method, seed):
     y += np.random.default_rng(seed).normal(size=y.shape)
     fitted = make_map(method, "paper").fit(x, y)
     mapped = fitted.transform(x)
-    assert fitted.transform((x[:30] + x[30:]) / 2) == pytest.approx((mapped[:30] + mapped[30:]) / 2, abs=1e-4)
-    assert make_map(method, "paper").fit(x[::-1], y[::-1]).transform(x) == pytest.approx(mapped, abs=1e-3)
+    assert fitted.transform((x[:30] + x[30:]) / 2) == pytest.approx(
+        (mapped[:30] + mapped[30:]) / 2, abs=1e-4
+    )
+    assert make_map(method, "paper").fit(x[::-1], y[::-1]).transform(x) == pytest.approx(
+        mapped, abs=1e-3
+    )
 
 
 def test_fewer_rows_than_dimensions_give_a_warning(method):
@@ -57,7 +68,10 @@ def test_fewer_rows_than_dimensions_give_a_warning(method):
 
 def test_it_works_in_scikit_learns_pipelines(method):
     x, y = rotated()
-    assert cross_val_score(make_pipeline(StandardScaler(with_std=False), make_map(method)), x, y).min() > 0.95
+    assert (
+        cross_val_score(make_pipeline(StandardScaler(with_std=False), make_map(method)), x, y).min()
+        > 0.95
+    )
     with pytest.raises(NotFittedError):
         clone(make_map(method).fit(x, y)).transform(x)
 

@@ -16,7 +16,9 @@ from linmap_core.maps.steps import fit_steps
 def noisy(rows, width, target_width, seed=0, noise=1.0):
     random = np.random.default_rng(seed)
     x = random.normal(size=(rows, width)) + 1
-    y = x @ random.normal(size=(width, target_width)) + noise * random.normal(size=(rows, target_width))
+    y = x @ random.normal(size=(width, target_width)) + noise * random.normal(
+        size=(rows, target_width)
+    )
     return x, y
 
 

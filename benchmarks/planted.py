@@ -1,0 +1,42 @@
+"""Vectors with clusters planted in them, for timings that depend on size alone."""
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pandas as pd
+
+from linmap_core.coref.readers import read_corpus
+from linmap_core.runs import run_task
+from linmap_core.spaces import Array
+from linmap_core.study import Study
+
+# Those of BERT-base, BERT-large, MiniLM and MPNet.
+WIDTHS = (768, 1024, 384, 768)
+_MEANINGS = 64
+
+
+def planted_spaces(clusters: Array, widths: Sequence[int]) -> list[Array]:
+    """Noisy linear views of one hidden space, in which a cluster's members lie together."""
+    random = np.random.default_rng(0)
+
+    def normal(*shape: int) -> Array:
+        return random.standard_normal(shape, np.float32)
+
+    hidden = normal(clusters.max() + 1, _MEANINGS)[clusters] + 0.8 * normal(
+        len(clusters), _MEANINGS
+    )
+    return [hidden @ normal(_MEANINGS, width) / 8 + normal(len(hidden), width) for width in widths]
+
+
+@cache
+def ecbplus_study(mentions: str = "event") -> Study:
+    """ECB+'s own mentions and clusters, in 4 planted spaces and their 12 maps."""
+    gold = pd.factorize(np.array([m.cluster for m in read_corpus("ecbplus").mentions]))[0]
+    with TemporaryDirectory() as folder:
+        files = {name: str(Path(folder, f"{name}.npy")) for name in "ABCD"}
+        for path, vectors in zip(files.values(), planted_spaces(gold, WIDTHS), strict=True):
+            np.save(path, vectors)
+        return run_task("coref", "ecbplus", vectors=files, mentions=mentions)
