@@ -88,8 +88,9 @@ def short_texts(device: str, stand_in: str | None) -> Row:
     ours, our_time = timed(fresh, 2)
     theirs, peer_time = timed(lambda: SentenceTransformer(model, device=device).encode(texts), 2)
     least, precision = cosines(ours, theirs).min(), resolve_precision(device)
+    name = "random BERT-base" if stand_in else "MiniLM-L6"
     return Row(
-        f"{len(texts):,} short texts, {'random BERT-base' if stand_in else 'MiniLM-L6'}, {precision}",
+        f"{len(texts):,} short texts, {name}, {precision}",
         "sentence-transformers",
         our_time,
         peer_time,

@@ -22,7 +22,32 @@ from linmap_core.study import Study
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
-__all__ = ["Passage","Space","Embeddings","encode","encode_layers","LinearMap","RidgeMap","OrthogonalMap","CCAMap","fit_map","load_map","Study","Result","run","open_study","figures","save_figure","export_html","InputError","LinmapWarning","__version__",]
+    from linmap_core.pretrain.run import Pretrained
+
+__all__ = [
+    "CCAMap",
+    "Embeddings",
+    "InputError",
+    "LinearMap",
+    "LinmapWarning",
+    "OrthogonalMap",
+    "Passage",
+    "Result",
+    "RidgeMap",
+    "Space",
+    "Study",
+    "__version__",
+    "encode",
+    "encode_layers",
+    "export_html",
+    "figures",
+    "fit_map",
+    "load_map",
+    "open_study",
+    "pretrain",
+    "run",
+    "save_figure",
+]
 
 
 def fit_map(
@@ -40,6 +65,13 @@ def fit_map(
 def run(task: str, data: Any = None, **options: Any) -> Study:
     """Run `coref`, `cognates`, `change` or `compare`. The flag `--a-b` is the keyword `a_b`."""
     return runs.run_task(task, data, **options)
+
+
+def pretrain(corpus: str | Path, out: str | Path, **options: Any) -> "Pretrained":
+    """Train a model into the folder `out`, with the options of `linmap pretrain`."""
+    from linmap_core.pretrain import run as training
+
+    return training.pretrain(corpus, out, **options)
 
 
 def open_study(path: str | Path) -> Study:

@@ -1,0 +1,81 @@
+"""A tokenizer and an ALBERT from plain text."""
+
+import random
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import linmap
+from linmap_core.pretrain.presets import PRESETS
+from linmap_core.pretrain.run import albert
+from linmap_core.progress import listening
+
+PHRASES = ["কল খাওঁ", "কুল ডাঙৰ", "পানী আনা", "মাছ ধৰা", "গান গোৱা", "ঘৰ সজা"]
+
+
+@pytest.fixture(scope="module")
+def corpus(tmp_path_factory):
+    """A line repeats one phrase, so its other words give a hidden one away."""
+    lots, path = random.Random(0), tmp_path_factory.mktemp("corpus") / "text.txt"
+    lines = [f"{lots.choice(PHRASES)} " * lots.randint(3, 5) + str(n) for n in range(100)]
+    path.write_text("\n".join(lines), "utf-8")
+    return path
+
+
+@pytest.fixture(scope="module")
+def trained(corpus):
+    return linmap.pretrain(corpus, corpus.parent / "own", steps=120, batch=8)
+
+
+def test_held_out_loss_falls_below_the_unigram_models(trained):
+    first, last = trained.losses.iloc[0], trained.losses.iloc[-1]
+    assert last["held_out"] < last["unigram"] - 0.2
+    assert last["held_out"] < first["held_out"]
+
+
+def test_the_folder_is_a_model_that_keeps_vowel_signs(trained):
+    found = linmap.encode(str(trained.folder), ["কল", "কুল", "গান গোৱা " * 80])
+    assert found.unknown_share == 0
+    assert not np.allclose(found.vectors[0], found.vectors[1])
+    assert not [file for file in trained.folder.rglob("*") if file.suffix in (".bin", ".pt")]
+
+
+def test_a_stopped_run_resumes_to_the_same_weights(corpus, tmp_path, monkeypatch):
+    from linmap_core.pretrain import run
+
+    # The tokenizer's trainer breaks ties at random, so both runs get one tokenizer.
+    tokenizer = run.train_tokenizer(corpus.read_text("utf-8").split("\n"), PRESETS["tiny"])
+    monkeypatch.setattr(run, "train_tokenizer", lambda *_: tokenizer)
+    monkeypatch.setattr(run, "_EVALUATIONS", 3)
+    steps = []
+
+    def stop_once(stage, done, _total):
+        steps.extend([done] * (stage == "Training"))
+        if steps == [1, 2, 3, 4, 5]:
+            raise KeyboardInterrupt
+
+    whole = linmap.pretrain(corpus, tmp_path / "whole", steps=9, batch=4)
+    with listening(stop_once):
+        with pytest.raises(KeyboardInterrupt):
+            linmap.pretrain(corpus, tmp_path / "parts", steps=9, batch=4)
+        parts = linmap.pretrain(corpus, tmp_path / "parts", steps=9, batch=4)
+    assert steps[5:] == [4, 5, 6, 7, 8, 9]
+    assert parts.losses["held_out"].tolist() == whole.losses["held_out"].tolist()
+    assert len({(own.folder / "model.safetensors").read_bytes() for own in (whole, parts)}) == 1
+
+
+def test_the_command_prints_the_curve_and_never_overwrites(trained, corpus, cli):
+    same = cli("pretrain", corpus, "--out", trained.folder, "--steps", 120, "--batch", 8, "--json")
+    assert same.json["losses"][-1]["step"] == 120
+    assert b"Held out" in Path(trained.folder, "loss.svg").read_bytes()
+    assert "other settings" in cli("pretrain", corpus, "--out", trained.folder).err
+    assert "not an empty folder" in cli("pretrain", corpus, "--out", corpus.parent).err
+
+
+def test_axomiyaberta_is_table_3_4():
+    config = albert(PRESETS["axomiyaberta"], 32_001).config
+    sizes = config.embedding_size, config.hidden_size, config.intermediate_size
+    assert sizes == (128, 768, 3072)
+    assert (config.num_hidden_layers, config.num_attention_heads) == (6, 12)
+    assert (config.max_position_embeddings, config.hidden_dropout_prob) == (514, 0.1)
