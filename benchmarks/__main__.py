@@ -4,6 +4,7 @@ import argparse
 import os
 import platform
 import tempfile
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 
@@ -12,6 +13,7 @@ import transformers
 from benchmarks import analysis, extraction, phonetic_distances, slider
 from benchmarks.timing import Row
 from linmap_core.encoders import resolve_device
+from linmap_core.errors import LinmapWarning
 
 parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
 parser.add_argument("rows", nargs="*", help="mentions texts maps thresholds distances kde slider")
@@ -20,6 +22,7 @@ parser.add_argument(
     "--offline", action="store_true", help="Only extraction, with a model built from its config."
 )
 given = parser.parse_args()
+warnings.simplefilter("ignore", LinmapWarning)
 transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
 

@@ -58,13 +58,13 @@ def thresholds() -> Row:
         return [scores.muc(key, found)[2], scores.b_cubed(key, found)[2]]
 
     key = sets(gold)
-    theirs, peer_time = timed(lambda: [at(threshold) for threshold in cuts[25::50]])
-    gap = np.abs(ours[["muc_f1", "b3_f1"]].to_numpy()[25::50] - theirs).max()
+    theirs, peer_time = timed(lambda: [at(threshold) for threshold in cuts[50::100]])
+    gap = np.abs(ours[["muc_f1", "b3_f1"]].to_numpy()[50::100] - theirs).max()
     return Row(
         "MUC and B³ at 1,000 thresholds, ECB+ entities",
         "SciPy's components and `scorch`",
         our_time,
-        once + 50 * peer_time,
+        once + 100 * peer_time,
         "300×",
         agree(gap < 1e-9, f"within {gap:.0e}"),
     )
@@ -73,7 +73,7 @@ def thresholds() -> Row:
 def kde_grid() -> Row:
     study = ecbplus_study()
     pairs, names = study.tables["similarities"], [r.name for r in study.results if r.source]
-    ours, our_time = timed(lambda: {name: densities(pairs, name) for name in names}, 3)
+    ours, our_time = timed(lambda: densities(pairs, names), 5)
 
     def peer() -> dict[tuple[str, str], Array]:
         return {
@@ -82,7 +82,7 @@ def kde_grid() -> Row:
             for name in names
         }
 
-    theirs, peer_time = timed(peer, 3)
+    theirs, peer_time = timed(peer, 5)
     gap = max(np.abs(ours[n].curves[kind] - c).max() / c.max() for (n, kind), c in theirs.items())
     agreement = agree(gap < 0.01, f"within {gap:.2%} of the peak")
     return Row(

@@ -25,14 +25,16 @@ MENTIONS_A_DOCUMENT, WIDTH, MAP_WIDTH = 10, 768, 256
 def measure(*arguments: object) -> str:
     """Seconds, and the most GiB resident: in all, and without the pages of mapped files."""
     start, whole, own = time.perf_counter(), 0, 0
-    process = psutil.Popen([*LINMAP, *map(str, arguments)], stdout=subprocess.DEVNULL)
+    process = psutil.Popen(
+        [*LINMAP, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+    )
     while process.poll() is None:
         with suppress(psutil.Error):
             now = process.memory_info()
             whole, own = max(whole, now.rss), max(own, now.rss - getattr(now, "shared", 0))
         time.sleep(0.02)
     if process.returncode:
-        raise SystemExit(f"linmap {arguments[0]} failed.")
+        raise SystemExit(process.stderr.read().decode())
     return f"{time.perf_counter() - start:.0f} s | {whole / 2**30:.2f} GiB | {own / 2**30:.2f} GiB"
 
 

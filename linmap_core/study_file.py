@@ -53,7 +53,7 @@ def write_study(study: Study, path: Path) -> None:
             for name, e in study.embeddings.items()
         }
         manifest["maps"] = {
-            name: vars(m) | {"state": m.state and {k: put_array(v) for k, v in m.state.items()}}
+            name: vars(m) | {"state": {k: put_array(v) for k, v in (m.state or {}).items()} or None}
             for name, m in study.maps.items()
         }
         manifest["tables"] = {name: put_table(table) for name, table in study.tables.items()}

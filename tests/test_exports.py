@@ -19,7 +19,7 @@ from linmap_core.runs import TASKS
 @given(st.integers(0, 999), st.integers(20, 500), st.sampled_from([1e-3, 0.1, 1]))
 def test_a_kde_is_within_a_hundredth_of_scipys_peak(seed, size, spread):
     values = 1 - spread * np.random.default_rng(seed).beta(2, 5, size)
-    found = densities(pd.DataFrame({"pair_type": "a", "space": values}), "space")
+    found = densities(pd.DataFrame({"pair_type": "a", "space": values}), ["space"])["space"]
     expected = gaussian_kde(values)(found.grid)
     assert np.abs(found.curves["a"] - expected).max() < 0.01 * expected.max()
 

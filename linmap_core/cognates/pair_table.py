@@ -59,7 +59,8 @@ def read_pair_table(
         [""] * len(table) if splits is None else splits.tolist(),
         strict=True,
     )
-    pairs, labels = [], {}
+    pairs = []
+    labels: dict[tuple[str, str], tuple[int, bool]] = {}
     for row, word_a, word_b, label, typed, group, split in rows:
         kind = _TYPES.get(column_key(typed)) if typed else (COGNATE if label else OTHER)
         if kind is None:

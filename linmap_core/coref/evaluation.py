@@ -75,6 +75,9 @@ class Evaluation:
         tree = tree_of(self.rows)
         curve = sweep(tree, self.gold, self._singletons)
         threshold, facts = self._choose(name, tree, curve, tree_of)
+        if round(threshold / tree.step(), 6) % 1:  # It lies between two steps of this tree.
+            with_own = np.union1d(tree.thresholds(), [threshold])
+            curve = sweep(tree, self.gold, self._singletons, with_own)
         labels = tree.cut(threshold)
         scores, draws = self._judge(labels)
         facts |= {"clusters": int(labels.max()) + 1, "step": tree.step()} | (details or {})

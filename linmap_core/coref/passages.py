@@ -2,12 +2,15 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 
 from linmap_core.coref.corpus import Corpus, Mention
-from linmap_core.encoders import Passage, parse_model
+from linmap_core.coref.items import mention_table
+from linmap_core.encoders import Passage, encode, parse_model
+from linmap_core.spaces import Embeddings
 
 _JOINT = " | "
 
@@ -26,6 +29,26 @@ def in_sentences(items: pd.DataFrame, mentions: Sequence[Mention]) -> list[Passa
     ]
 
 
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """The passages of a run's mentions. Those of the other type ride along, into the cache."""
+
+    corpus: Corpus
+    chosen: list[Mention]
+    sentences: list[Passage]
+    device: str
+
+    def encode(self, model: str, context: str, markers: bool = False) -> Embeddings:
+        others = [m for m in self.corpus.mentions if m.type != self.chosen[0].type]
+        if context == "document" and not _trained_on_sentences(model):
+            own, also = in_documents(self.corpus, self.chosen), in_documents(self.corpus, others)
+        else:
+            own, also = self.sentences, []
+            if others:
+                also = in_sentences(mention_table(self.corpus, others, "none"), others)
+        return encode(model, own, markers=markers, device=self.device, also=also)
+
+
 def beside(passage: Passage, other: str) -> Passage:
     """The mention with another sentence. Either order gives one text, so one pass serves both."""
     if other == passage.text:
@@ -35,7 +58,7 @@ def beside(passage: Passage, other: str) -> Passage:
     return Passage(other + _JOINT + passage.text, _moved(passage.spans, len(other + _JOINT)))
 
 
-def trained_on_sentences(model: str) -> bool:
+def _trained_on_sentences(model: str) -> bool:
     """A bi-encoder's folder says so in its config. A broken config is the encoder's to report."""
     try:
         config = Path(parse_model(model).source).expanduser() / "config.json"

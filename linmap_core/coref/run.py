@@ -9,16 +9,15 @@ import pandas as pd
 
 from linmap_core.coref import learned, methods, wording
 from linmap_core.coref.clustering import Clustering
-from linmap_core.coref.corpus import Corpus, Mention
 from linmap_core.coref.document_groups import mention_groups
 from linmap_core.coref.evaluation import THESIS_THRESHOLDS, Evaluation
 from linmap_core.coref.items import mention_table
 from linmap_core.coref.pairs import PAIRS_A_TYPE
-from linmap_core.coref.passages import in_documents, in_sentences, trained_on_sentences
+from linmap_core.coref.passages import Reading, in_sentences
 from linmap_core.coref.readers import read_corpus
 from linmap_core.coref.recipe import Recipe, resolve
 from linmap_core.coref.selection import MENTION_TYPES, assign_roles, select
-from linmap_core.encoders import Passage, encode, resolve_device
+from linmap_core.encoders import resolve_device
 from linmap_core.errors import InputError, warn
 from linmap_core.files import keep_folder
 from linmap_core.inputs.vectors import given_vectors
@@ -87,7 +86,8 @@ def run(
         return space.halved() if compact else space
 
     sentences = in_sentences(items, chosen)
-    found = _frozen_spaces(corpus, chosen, sentences, recipe, vectors, protocol, device)
+    reading = Reading(corpus, chosen, sentences, device)
+    found = _frozen_spaces(reading, recipe, vectors, protocol)
     frozen = by_name([stored(space) for space in found])
     folder = Path(model_folder).expanduser() if model_folder else keep_folder() / "models"
     if earlier:
@@ -97,7 +97,7 @@ def run(
     tuned, derived = [], []
     if "bi-encoder" in trained.folders:
         model = f"{learned.tuned_name(recipe)}={trained.folders['bi-encoder']}"
-        tuned = [stored(encode(model, sentences, device=device))]
+        tuned = [stored(reading.encode(model, "sentence"))]
     if trained.linear:
         derived = [stored(trained.mapped([*frozen.values()]))]
         derived += [stored(learned.combined(derived + tuned))] if tuned else []
@@ -174,22 +174,13 @@ def _study_to_use(name: str | Path, options: Mapping[str, object], protocol: str
 
 
 def _frozen_spaces(
-    corpus: Corpus,
-    chosen: list[Mention],
-    sentences: list[Passage],
-    recipe: Recipe,
-    vectors: Mapping[str, str] | None,
-    protocol: str,
-    device: str,
+    reading: Reading, recipe: Recipe, vectors: Mapping[str, str] | None, protocol: str
 ) -> list[Embeddings]:
-    rows, spaces = [mention.row for mention in chosen], []
-    for given in given_vectors(vectors or {}, corpus.rows):
+    rows, spaces = [mention.row for mention in reading.chosen], []
+    for given in given_vectors(vectors or {}, reading.corpus.rows):
         own = given.vectors if rows == list(range(len(given))) else given.vectors[rows]
         spaces.append(replace(given, vectors=np.asarray(own, np.float32)))
-    for model in recipe.models or ():
-        short = recipe.context == "sentence" or trained_on_sentences(model)
-        passages = sentences if short else in_documents(corpus, chosen)
-        spaces.append(encode(model, passages, markers=protocol == "paper", device=device))
+    spaces += [reading.encode(m, recipe.context, protocol == "paper") for m in recipe.models or ()]
     for space in (e.space for e in spaces if e.space.pooling in ("first", "mean")):
         warn(f"With {space.pooling} pooling, {space.name} gives a text's mentions one vector.")
     return spaces

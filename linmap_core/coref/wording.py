@@ -47,5 +47,6 @@ def finding(study: Study) -> str:
         if (result := study.leader(kind))
     ]
     parts.append(f"the best baseline, {baseline.name}, {100 * baseline.scores['conll_f1']:.1f}")
+    ending = ". Leaders are chosen on dev." if native and "dev_conll_f1" in native.details else "."
     lead, _, score = parts[0].rpartition(" ")
-    return "; ".join([f"T{lead[1:]} reaches {score} CoNLL F1", *parts[1:]]) + "."
+    return "; ".join([f"T{lead[1:]} reaches {score} CoNLL F1", *parts[1:]]) + ending

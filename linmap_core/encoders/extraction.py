@@ -43,6 +43,7 @@ def encode(
     pooling: str | None = None,
     markers: bool = False,
     device: str = "auto",
+    also: Sequence[Passage] = (),
 ) -> Embeddings:
     """One vector for each passage.
 
@@ -52,10 +53,13 @@ def encode(
         the window's first token and `mean` averages the whole window. The default is `span` for
         mentions and `mean` for whole texts.
     markers: one pass for each mention, between `<m>` and `</m>`.
+    also: other mentions, which go into the cache if their text has to be read anyway.
     """
     spec = parse_model(model)
     layers = [layer if spec.layer is None else spec.layer]
-    found = encode_layers(model, passages, layers, pooling=pooling, markers=markers, device=device)
+    found = encode_layers(
+        model, passages, layers, pooling=pooling, markers=markers, device=device, also=also
+    )
     return found[0].renamed(spec.name)
 
 
@@ -67,9 +71,10 @@ def encode_layers(
     pooling: str | None = None,
     markers: bool = False,
     device: str = "auto",
+    also: Sequence[Passage] = (),
 ) -> list[Embeddings]:
     """As `encode`, for several layers (all by default) from one pass, named `NAME@LAYER`."""
-    from linmap_core.encoders.transformer import is_decoder, load_config
+    from linmap_core.encoders.transformer import attends_globally, is_decoder, load_config
 
     spec, placement = parse_model(model), current_placement()
     items = [Passage(p) if isinstance(p, str) else p for p in passages]
@@ -94,7 +99,8 @@ def encode_layers(
             precision = resolve_precision(device, placement.precision)
         job = _Job(spec.name, pinned, config, numbers, pooling, markers, device, precision)
         with open_cache(content_key(pinned.revision, pooling, markers, precision)) as cache:
-            entries = _entries(job, items, cache, cluster)
+            shared = not markers and not attends_globally(config)
+            entries = _entries(job, items, also if shared else (), cache, cluster)
     unknown, total = entries[0][:, -2:].sum(axis=0, dtype=np.float64)
     share = float(unknown / total)
     if share > _WORRYING_UNKNOWN_SHARE:
@@ -118,7 +124,11 @@ def _layer_numbers(name: str, layers: Sequence[int] | None, top: int) -> tuple[i
 
 
 def _entries(
-    job: _Job, passages: list[Passage], cache: VectorCache, cluster: Cluster | None
+    job: _Job,
+    passages: list[Passage],
+    also: Sequence[Passage],
+    cache: VectorCache,
+    cluster: Cluster | None,
 ) -> list[Array]:
     """For each layer, one row a passage: its vector, its unknown tokens, and all its tokens."""
     text_keys = {text: content_key(text) for text in {passage.text for passage in passages}}
@@ -135,7 +145,7 @@ def _entries(
         if not entries:
             entries.extend(np.empty((len(passages), len(e)), np.float32) for e in found)
         for layer, entry in zip(entries, found, strict=True):
-            layer[rows[passage]] = entry
+            layer[rows.get(passage, [])] = entry
 
     misses = []
     for passage in rows:
@@ -144,6 +154,8 @@ def _entries(
             misses.append(passage)
         else:
             keep(passage, found)
+    unread = {passage.text for passage in misses}
+    misses += [p for p in dict.fromkeys(also) if p.text in unread and p not in rows]
     for batch in _compute(job, misses, cluster) if misses else ():
         cache.put({k: e for p, new in batch.items() for k, e in zip(keys(p), new, strict=True)})
         for passage, new in batch.items():

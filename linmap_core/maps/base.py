@@ -73,7 +73,7 @@ class LinearMap(TransformerMixin, RegressorMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """X is (rows, source width), y (rows, target width). Folds never split one of `groups`."""
-        vars(self).update(vars(self.fit_many(X, [y], groups)[0]))
+        self.__dict__.update(self.fit_many(X, [y], groups)[0].__dict__)
         return self
 
     def fit_many(
@@ -99,12 +99,12 @@ class LinearMap(TransformerMixin, RegressorMixin, BaseEstimator):
         source, *targets = (Side.of(v, self.steps, self.fit_intercept) for v in [x, *others])
         solved = self._solve(source, targets, None if groups is None else np.asarray(groups))
         maps = []
-        for y, target, (weights, tuned) in zip(ys, targets, solved, strict=True):
+        for given, target, (weights, tuned) in zip(ys, targets, solved, strict=True):
             state = {
                 "weights": weights.astype(np.float32),
                 "intercept": (target.mean - source.mean @ weights).astype(np.float32),
             } | _step_state(source.prepare, target.prepare)
-            fitted = clone(self).restore(state, _space(X), _space(y))
+            fitted = clone(self).restore(state, _space(X), _space(given))
             fitted.tuned_ = tuned
             maps.append(fitted)
         return maps

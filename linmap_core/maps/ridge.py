@@ -41,7 +41,7 @@ class RidgeMap(LinearMap):
 
     @property
     def alpha_(self) -> float:
-        return float(self.tuned_.get("alpha", self.alpha))
+        return float(self.fitted_params()["alpha"])
 
     def fitted_params(self) -> dict[str, Any]:
         return super().fitted_params() | {"alphas": None}

@@ -1,5 +1,7 @@
 """Kernel density estimates of cosine similarity, and how much two of them overlap."""
 
+import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -30,28 +32,34 @@ def kde(values: Array, grid: Array) -> Array:
 
     The values are spread linearly over bins, and the bins are smoothed by one convolution.
     """
-    step = grid[1] - grid[0]
-    bandwidth = float(values.std(ddof=1)) * len(values) ** -0.2 if len(values) > 1 else 0
-    bandwidth = max(bandwidth, step / 2)
-    finer = min(int(np.ceil(6 * step / bandwidth)), _MOST_REFINEMENT)
+    step = float(grid[1] - grid[0])
+    count, centred = len(values), values - values.sum() / len(values)
+    bandwidth = max(math.sqrt(centred @ centred / max(count - 1, 1)) * count**-0.2, step / 2)
+    finer = min(math.ceil(6 * step / bandwidth), _MOST_REFINEMENT)
     step, bins = step / finer, (len(grid) - 1) * finer + 1
-    place = np.clip((values - grid[0]) / step, 0, bins - 1)
+    place = (values - grid[0]) * (1 / step)
     left = place.astype(int)
-    mass = np.bincount(left, 1 - (place - left), bins + 1)
-    mass += np.bincount(left + 1, place - left, bins + 1)
-    reach = int(np.ceil(4.5 * bandwidth / step))
+    spill = np.bincount(left, place - left, bins + 1)
+    mass = np.bincount(left, minlength=bins + 1) - spill
+    mass[1:] += spill[:-1]
+    reach = math.ceil(4.5 * bandwidth / step)
     kernel = np.exp(-0.5 * (np.arange(-reach, reach + 1) * step / bandwidth) ** 2)
     smooth = np.convolve(mass, kernel)[reach : reach + bins : finer]
-    return np.asarray(smooth / (len(values) * bandwidth * np.sqrt(2 * np.pi)))
+    return np.asarray(smooth / (count * bandwidth * math.sqrt(math.tau)))
 
 
-def densities(similarities: pd.DataFrame, name: str) -> Densities:
-    """The curves of one space, over the range that its own cosines take."""
-    values = similarities[name].to_numpy(float)
+def densities(similarities: pd.DataFrame, names: Iterable[str]) -> dict[str, Densities]:
+    """The curves of each space, over the range that its own cosines take."""
     codes, kinds = pd.factorize(similarities["pair_type"])
+    rows = {str(kind): np.flatnonzero(codes == code) for code, kind in enumerate(kinds)}
+    return {name: _curves(similarities[name].to_numpy(float), rows) for name in names}
+
+
+def _curves(values: Array, rows: dict[str, Array]) -> Densities:
     known = np.isfinite(values)
-    low, high = (values[known].min(), values[known].max()) if known.any() else (0, 1)
+    if not known.all():
+        rows = {kind: at[known[at]] for kind, at in rows.items()}
+    low, high = (np.fmin.reduce(values), np.fmax.reduce(values)) if known.any() else (0, 1)
     margin = max((high - low) * 0.06, 1e-6)
     grid = np.linspace(low - margin, high + margin, GRID_POINTS)
-    samples = {str(kind): values[known & (codes == code)] for code, kind in enumerate(kinds)}
-    return Densities(grid, {kind: kde(own, grid) for kind, own in samples.items() if len(own)})
+    return Densities(grid, {kind: kde(values[at], grid) for kind, at in rows.items() if len(at)})

@@ -17,7 +17,7 @@ def kde_panels(
 ) -> go.Figure:
     """`panels` pairs a title with a column of `similarities`. An empty column leaves a gap."""
     rows = -(-len(panels) // columns)
-    found = {name: densities(similarities, name) for _, name in panels if name}
+    found = densities(similarities, [name for _, name in panels if name])
     titles = [_title(title, found[name], rows > 1) if name else "" for title, name in panels]
     height = 290 if rows == 1 else 170 * rows + 90
     layout = grid_layout(rows, columns, titles, (0.03, 75 / height))
@@ -35,7 +35,7 @@ def kde_panels(
 
 def pair_plot(similarities: pd.DataFrame, names: list[str]) -> go.Figure:
     """Each space's cosine against each other's, with its own KDE on the diagonal."""
-    size = len(names)
+    size, found = len(names), densities(similarities, names)
     layout = grid_layout(size, size, [""] * size**2, (0.04, 0.05))
     sample = similarities.groupby("pair_type", sort=False).head(_PAIR_PLOT_POINTS)
     traces: list[dict[str, Any]] = []
@@ -47,7 +47,7 @@ def pair_plot(similarities: pd.DataFrame, names: list[str]) -> go.Figure:
             layout[f"yaxis{panel + 1}"]["title"] = {"text": literal(names[row])}
         if row == column:
             layout[f"yaxis{panel + 1}"] |= {"showticklabels": False, "showgrid": False}
-            traces += _curves(similarities, densities(similarities, names[row]), panel, traces)
+            traces += _curves(similarities, found[names[row]], panel, traces)
             continue
         for position, (kind, pairs) in enumerate(sample.groupby("pair_type", sort=False)):
             marker = {"color": colour_of(str(kind), position), "size": 4, "opacity": 0.55}
@@ -62,8 +62,8 @@ def pair_plot(similarities: pd.DataFrame, names: list[str]) -> go.Figure:
 
 
 def overlap_table(similarities: pd.DataFrame, names: list[str]) -> pd.DataFrame:
-    rows = [{"Space": name} | densities(similarities, name).overlaps() for name in names]
-    return pd.DataFrame(rows)
+    found = densities(similarities, names)
+    return pd.DataFrame([{"Space": name} | own.overlaps() for name, own in found.items()])
 
 
 def _title(title: str, found: Densities, short: bool) -> str:

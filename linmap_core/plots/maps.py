@@ -1,5 +1,7 @@
 """How well a map fits: methods, λ, the learning curve, and layer against layer."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -55,7 +57,7 @@ def lambda_chart(path: pd.DataFrame, marks: dict[str, float], start: float) -> g
         line = {"color": GREY, "dash": ("dash", "dot")[number % 2], "width": 1.5}
         label = f"{name}: λ = {alpha:.3g}"
         figure.add_scatter(x=[alpha] * 2, y=[floor, 1], name=label, mode="lines", line=line)
-    steps = [
+    steps: list[dict[str, Any]] = [
         {
             "method": "update",
             "label": f"{row['lambda']:.3g}",

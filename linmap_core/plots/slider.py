@@ -104,9 +104,9 @@ def threshold_curves(study: Study, names: list[str]) -> go.Figure:
         thresholds = pd.concat([sweep_of(study, name)["threshold"] for name in names])
         for i, (name, values) in enumerate(baseline_values(study).items()):
             if key in values:
-                line = {"color": GREY, "dash": ("dot", "dash", "dashdot")[i % 3], "width": 1}
+                dashed = {"color": GREY, "dash": ("dot", "dash", "dashdot")[i % 3], "width": 1}
                 x, y = [thresholds.min(), thresholds.max()], [values[key] * scale] * 2
-                figure.add_scatter(x=x, y=y, name=literal(name), line=line, **shared)
+                figure.add_scatter(x=x, y=y, name=literal(name), line=dashed, **shared)
         figure.layout[f"xaxis{panel + 1}"].title = setup["label"]
     return styled(figure, 340, top=70)
 

@@ -39,7 +39,7 @@ def to_image(figure: go.Figure, file_format: str) -> bytes:
     settings |= {
         "text.parse_math": False,
         "pdf.fonttype": 42,
-        "axes.prop_cycle": mpl.cycler(color=SERIES),
+        "axes.prop_cycle": mpl.rcsetup.cycler(color=SERIES),
     }
     settings |= {"axes.spines.top": False, "axes.spines.right": False}
     with _drawing, mpl.rc_context(settings):
@@ -138,7 +138,7 @@ def _add_mark(figure: Figure, axes: dict[tuple[str, ...], Any], mark: dict[str, 
         ax.transAxes if "domain" in r else figure.transFigure if r == "paper" else ax.transData
         for r in refs
     ]
-    where = {"transform": mpl.transforms.blended_transform_factory(*kinds)}
+    where: dict[str, Any] = {"transform": mpl.transforms.blended_transform_factory(*kinds)}
     if "text" in mark:
         align = {
             "ha": mark.get("xanchor", "center").replace("auto", "center"),

@@ -143,7 +143,7 @@ def _bars(
     drawn = (ax.barh if flat else ax.bar)(centres, sizes, thickness, bases, **look)
     if not isinstance(trace.get("text", ""), str):
         ax.bar_label(drawn, [str(text) for text in trace["text"]], padding=2)
-    _error_bars(ax, trace, *((sizes, centres) if flat else (centres, sizes)), "black")
+    _error_bars(ax, trace, sizes if flat else centres, centres if flat else sizes, "black")
 
 
 def _error_bars(ax: Any, trace: Trace, x: Array, y: Array, ink: Any) -> None:

@@ -65,7 +65,7 @@ def set_up(title: str, tasks: tuple[str, ...] = ()) -> Study:
                         st.page_link(page.script, label=page.title, icon=f":material/{page.icon}:")
                 if not read_only():
                     st.page_link("pages/new_study.py", label="New study", icon=":material/add:")
-            st.caption(f"{TASKS[study.task]}, {study.protocol} protocol")
+            st.caption(f"{as_typed(study.title)}  \n{TASKS[study.task]}, {study.protocol} protocol")
     except InputError as error:
         st.error(as_typed(str(error)))
         st.stop()

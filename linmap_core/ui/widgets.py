@@ -1,7 +1,7 @@
 """Charts and tables with their downloads, and controls whose choices live in the URL."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any
 
@@ -20,11 +20,11 @@ def as_typed(text: object) -> str:
     """Users' text, safe to put in Markdown. Labels of buttons and pills are Markdown too."""
     escaped = re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", str(text))
     # Streamlit swaps emoji codes and ASCII arrows even after escapes. A word joiner stops it.
-    return re.sub(r"(?<=\\[:<>-])(?=\S)", "\u2060", escaped)
+    return re.sub(r"(?<=\\:)(?=\S)|(?<=\\[<>~-])(?=\\[=>-])", "\u2060", escaped)
 
 
 def choice(
-    label: str, options: Sequence[Any], key: str, default: Any = None, **settings: Any
+    label: str, options: Iterable[Any], key: str, default: Any = None, **settings: Any
 ) -> Any:
     """A select box that lives in the URL. With one option, that option and no box."""
     options = list(options)

@@ -12,7 +12,7 @@ import linmap
 from linmap_core.coref import learning
 from linmap_core.coref.average_linkage import average_linkage, cosine_matrix
 from linmap_core.coref.document_groups import group_documents
-from linmap_core.coref.links import tree_of
+from linmap_core.coref.links import scored_items, tree_of
 from linmap_core.coref.passages import beside
 from linmap_core.encoders.fine_tuning import pair_loss
 
@@ -69,7 +69,10 @@ def test_training_beats_the_frozen_model_and_the_tuned_one_joins_the_maps(traine
     assert score[f"Tuned tiny-bert {RECIPE}"] > score[f"tiny-bert {RECIPE}"] + 0.1
     assert score[f"Cross-encoder {RECIPE}"] > score[f"tiny-bert {RECIPE}"]
     assert {"same-lemma, grouped", "Learned map", "tiny-bert → Tuned tiny-bert"} <= set(score)
-    assert study.counts["document_groups"] == 2
+    groups = scored_items(study)["document_group"].to_numpy()
+    tree = tree_of(study, f"Combined {RECIPE}")
+    assert len(set(groups)) > 1
+    assert np.array_equal(groups[tree.first], groups[tree.second])
 
 
 def test_the_saved_bi_encoder_is_a_model_like_any_other(trained, small):
