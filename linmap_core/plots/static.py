@@ -72,7 +72,9 @@ def _redraw(source: dict[str, Any]) -> Figure:
     panels: dict[tuple[str, ...], list[dict[str, Any]]] = {}
     for trace in source["data"]:
         flat = trace.get("xaxis", "x"), trace.get("yaxis", "y")
-        key = (trace.get("scene", "scene"),) if trace["type"] == "scatter3d" else flat
+        key: tuple[str, ...] = (
+            (trace.get("scene", "scene"),) if trace["type"] == "scatter3d" else flat
+        )
         if trace.get("visible", True) is True:
             panels.setdefault(key, []).append(trace)
     axes: dict[tuple[str, ...], Any] = {}

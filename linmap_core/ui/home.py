@@ -49,7 +49,7 @@ def _actions(study: Study) -> None:
         ):
             from linmap_core.jobs import start_job
 
-            start_job("coref", {"data": "ecbplus"})
+            start_job("coref", {"data": "ecbplus", "context": "sentence"})
             st.switch_page("pages/new_study.py")
         with st.popover("Export a report", icon=":material/share:"):
             st.write("One HTML file that opens anywhere, with no Python and no network.")

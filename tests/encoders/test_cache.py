@@ -22,6 +22,17 @@ def test_adding_one_document_encodes_one_document(tiny_bert, empty_cache, passes
     assert len(passes) == 7
 
 
+def test_other_mentions_ride_along_only_in_texts_that_are_read_anyway(
+    tiny_bert, empty_cache, passes
+):
+    event, entity, elsewhere = (
+        Passage(t, (s,)) for t, s in (("a b", (0, 1)), ("a b", (2, 3)), ("c", (0, 1)))
+    )
+    assert len(encode(tiny_bert, [event], also=[entity, elsewhere])) == 1
+    encode(tiny_bert, [entity])
+    assert len(passes) == 1
+
+
 def test_span_layer_pooling_and_weights_are_all_in_the_key(
     tiny_bert, make_model, empty_cache, passes
 ):

@@ -182,3 +182,13 @@ def test_a_legacy_encoding_is_read_with_a_note(save):
     text = "Это старый файл с русскими словами.\r\n"
     with pytest.warns(LinmapWarning, match="1251"):
         assert read_text(save(text.encode("cp1251"))) == text
+
+
+def test_a_space_after_every_comma_is_no_part_of_the_text(tmp_path):
+    (tmp_path / "typed.csv").write_text('id, text\n1, A fire\n2, "Yes, a fire"\n')
+    (tmp_path / "saved.csv").write_text("id,text\n1, A fire\n")
+    assert read_table(tmp_path / "typed.csv", ["text"]).frame["text"].tolist() == [
+        "A fire",
+        "Yes, a fire",
+    ]
+    assert read_table(tmp_path / "saved.csv", ["text"]).frame["text"].tolist() == [" A fire"]

@@ -92,12 +92,9 @@ function drawChart(parent, data, key, range, colourOf, width) {
   for (const tick of ticksBetween(range.low, range.high, 5)) {
     make(svg, "text", { x: x(tick), y: height - 6, "text-anchor": "middle" }, tick);
   }
-  let labelled = -Infinity;
-  for (const [name, values] of lines.sort((a, b) => b[1][key] - a[1][key])) {
-    const at = y(values[key]);
+  const levels = lines.map(([name, values]) => [name, y(values[key])]).sort((a, b) => a[1] - b[1]);
+  for (const [, at] of levels) {
     make(svg, "line", { x1: left, x2: width - right, y1: at, y2: at, class: "baseline" });
-    labelled = Math.max(at - 3, labelled + 11);
-    make(svg, "text", { x: left + 3, y: labelled, class: "small" }, name);
   }
   data.spaces.forEach((space, i) => {
     const values = space.values[key];
@@ -106,6 +103,11 @@ function drawChart(parent, data, key, range, colourOf, width) {
     const d = `M${left},${y(values[0] ?? floor)}${steps.join("")}H${width - right}`;
     make(svg, "path", { d, stroke: colourOf(i) });
   });
+  let labelled = -Infinity;
+  for (const [name, at] of levels) {
+    labelled = Math.max(at - 4, labelled + 11);
+    make(svg, "text", { x: left + 3, y: labelled, class: "small" }, name);
+  }
   const cursor = make(svg, "line", { y1: top, y2: height - bottom, class: "cursor" });
   const dots = data.spaces.map((_, i) => make(svg, "circle", { r: 4, fill: colourOf(i) }));
   return (value, rows) => {
