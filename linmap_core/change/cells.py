@@ -16,9 +16,9 @@ from linmap_core.change.static import PROBE_WORDS
 from linmap_core.results import Result
 from linmap_core.spaces import Array, cosines, mapped_name
 from linmap_core.study import Study
+from linmap_core.sweeps import changing_rows, slider_stops
 
 PAIRS_A_TYPE = 2000
-_THRESHOLDS = 200
 _EXAMPLES = 5
 _BANDS = {"under 20 uses": 0, "20 to 99 uses": 20, "100 uses or more": 100}
 
@@ -143,14 +143,13 @@ def _sweep(cell: Cell, targets: list[str]) -> pd.DataFrame:
         for column, name in (("change", "flagged"), ("control", "control"))
         if column in own and own[column].notna().any()
     }
-    low, high = min(v[0] for v in sides.values()), max(v[-1] for v in sides.values())
-    thresholds = np.linspace(low, high + 1e-4, _THRESHOLDS)
+    thresholds = slider_stops(np.concatenate(list(sides.values())))
     sweep = pd.DataFrame({"result": cell.name, "threshold": thresholds})
     for name, values in sides.items():
         flagged = np.searchsorted(values, thresholds)
         sweep[f"{name}_words"] = flagged
         sweep["flagged" if name == "flagged" else "control_flagged"] = flagged / len(values)
-    return sweep
+    return changing_rows(sweep)
 
 
 def _verdicts(cell: Cell, targets: list[str], counts: Counts) -> pd.DataFrame:

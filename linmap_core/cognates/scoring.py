@@ -5,9 +5,9 @@ import pandas as pd
 
 from linmap_core.results import BOOTSTRAP_DRAWS
 from linmap_core.spaces import Array
+from linmap_core.sweeps import changing_rows, slider_stops
 
 LABELS = {"precision": "Precision", "recall": "Recall", "f1": "F1"}
-_SWEEP_STEPS = 120
 
 
 def scores(labels: Array, said: Array) -> dict[str, float]:
@@ -50,17 +50,18 @@ def probability_cut(labels: Array, probabilities: Array) -> float:
 
 
 def sweep(labels: Array, values: Array, tuned: float) -> pd.DataFrame:
-    """`curve` thinned for the slider. It keeps the best and the tuned cut, and ends at nothing."""
-    table = curve(labels, values)
-    cuts = table["threshold"].to_numpy()
-    by_rank = np.linspace(0, len(table) - 1, _SWEEP_STEPS // 2).astype(int)
-    by_value = np.searchsorted(cuts, np.linspace(cuts[0], cuts[-1], _SWEEP_STEPS // 2))
-    kept = table.iloc[np.unique([*by_rank, *by_value, int(table["f1"].argmax())])]
-    ends = [
-        {"threshold": cut} | scores(labels, values >= cut) for cut in (tuned, values.max() + 1e-4)
-    ]
-    whole = pd.concat([pd.DataFrame(ends), kept]).drop_duplicates("threshold")
-    return whole.sort_values("threshold", ignore_index=True)
+    """The scores at each of the slider's stops, and at the tuned cut."""
+    cuts = np.union1d(slider_stops(values), [tuned])
+    called, right = (
+        len(own) - np.searchsorted(np.sort(own), cuts) for own in (values, values[labels])
+    )
+    cognates = int(labels.sum())
+    found = {
+        "precision": right / np.maximum(called, 1),
+        "recall": right / max(cognates, 1),
+        "f1": 2 * right / np.maximum(called + cognates, 1),
+    }
+    return changing_rows(pd.DataFrame({"threshold": cuts} | found))
 
 
 class Bootstrap:

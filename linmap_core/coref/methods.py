@@ -26,7 +26,7 @@ def add_baselines(evaluation: Evaluation, groups: Array | None) -> None:
     evaluation.add_baseline("singletons", np.arange(len(lemmas)))
     evaluation.add_baseline("same-lemma", pd.factorize(lemmas)[0])
     if groups is not None:
-        evaluation.add_baseline("same-lemma, grouped", same_lemma(lemmas, groups[evaluation.rows]))
+        evaluation.add_baseline("same-lemma [grouped]", same_lemma(lemmas, groups[evaluation.rows]))
 
 
 def add_space(

@@ -18,6 +18,7 @@ import plotly.graph_objects as go
 
 from linmap_core.plots.theme import GREY, SERIES, grid_layout, literal, panel_axes, scale_of, styled
 from linmap_core.study import Study
+from linmap_core.sweeps import slider_step
 
 
 def sweep_names(study: Study) -> list[str]:
@@ -62,13 +63,12 @@ def slider_data(study: Study, names: list[str]) -> dict[str, Any]:
     for name in names:
         table, result = sweep_of(study, name), results.get(name)
         details = result.details if result else {}
-        spread = max(float(np.ptp(table["threshold"])), 1e-4)
         spaces.append(
             {
                 "name": name,
                 "thresholds": table["threshold"].astype(float).round(8).tolist(),
                 "values": {key: _listed(table[key]) for key in keys},
-                "step": details.get("step") or 10 ** np.floor(np.log10(spread / 200)).item(),
+                "step": details.get("step") or slider_step(float(np.ptp(table["threshold"]))),
                 "tuned": result.threshold if result else None,
                 "tunedOn": details.get("threshold_from", "tuned"),
                 "tunedScore": result.scores.get(setup["curves"][-1]) if result else None,

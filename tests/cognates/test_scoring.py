@@ -6,6 +6,7 @@ from sklearn.metrics import precision_recall_fscore_support
 
 from linmap_core.cognates.scoring import Bootstrap, best_cut, scores, sweep
 from linmap_core.results import interval
+from linmap_core.sweeps import slider_stops
 
 ROWS = st.lists(st.tuples(st.booleans(), st.integers(0, 9)), min_size=1, max_size=30)
 
@@ -30,3 +31,13 @@ def test_repeating_a_groups_pairs_does_not_narrow_the_interval():
     np.testing.assert_allclose(once, twice)
     low, high = interval(once)
     assert low < scores(labels, said)["f1"] < high
+
+
+@given(st.integers(0, 999), st.sampled_from([1, 0.003]))
+def test_the_sweep_is_exact_wherever_the_slider_can_stop(seed, spread):
+    random = np.random.default_rng(seed)
+    values, labels = 1 - spread * random.random(300), random.random(300) < 0.3
+    table = sweep(labels, values, 1 - spread / 3)
+    for stop in random.choice(slider_stops(table["threshold"].to_numpy()), 20):
+        row = table.iloc[max(table["threshold"].searchsorted(stop, side="right") - 1, 0)]
+        assert row.drop("threshold").to_dict() == pytest.approx(scores(labels, values >= stop))

@@ -68,7 +68,7 @@ def test_training_beats_the_frozen_model_and_the_tuned_one_joins_the_maps(traine
     score = {result.name: result.scores["conll_f1"] for result in study.results}
     assert score[f"Tuned tiny-bert {RECIPE}"] > score[f"tiny-bert {RECIPE}"] + 0.1
     assert score[f"Cross-encoder {RECIPE}"] > score[f"tiny-bert {RECIPE}"]
-    assert {"same-lemma, grouped", "Learned map", "tiny-bert → Tuned tiny-bert"} <= set(score)
+    assert {"same-lemma [grouped]", "Learned map", "tiny-bert → Tuned tiny-bert"} <= set(score)
     groups = scored_items(study)["document_group"].to_numpy()
     tree = tree_of(study, f"Combined {RECIPE}")
     assert len(set(groups)) > 1

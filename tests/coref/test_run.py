@@ -94,4 +94,4 @@ def test_ecbplus_gives_the_known_baselines(public_data):
     assert study.result("all-in-one").scores["muc_f1"] == pytest.approx(0.7081, abs=5e-5)
     assert study.result("singletons").scores["b3_f1"] == pytest.approx(0.6228, abs=5e-5)
     assert study.result("same-lemma").scores["conll_f1"] == pytest.approx(0.62, abs=0.01)
-    assert study.result("same-lemma, grouped").scores["conll_f1"] > 0.74
+    assert study.result("same-lemma [grouped]").scores["conll_f1"] > 0.74

@@ -43,11 +43,15 @@ function rangeOf(spaces) {
   return { low, high, step, digits };
 }
 
+const isTuned = (data) => data.spaces.some((space) => space.tuned !== null);
+
 function drawTrack(root, data, range, colourOf, jump) {
   const head = make(root, "div", { class: "head" });
   make(head, "label", { for: "threshold" }, data.label);
   const readout = make(head, "output", { for: "threshold" });
-  make(head, "span", { class: "note" }, "A score at a threshold that you pick is picked on test.");
+  if (isTuned(data)) {
+    make(head, "span", { class: "note" }, "A score at a threshold that you pick is picked on test.");
+  }
   const track = make(root, "div", { class: "track" });
   const above = make(track, "div", { class: "marks" });
   const input = make(track, "input", {
@@ -131,7 +135,8 @@ function drawTable(root, data, colourOf) {
   const table = make(make(root, "div", { class: "scroll" }), "table");
   const header = make(table, "tr");
   const sources = [...new Set(data.spaces.map((space) => space.tunedOn))].join(", ");
-  for (const text of ["Space", ...data.columns.map((key) => data.labels[key]), `▼ ${sources}`]) {
+  const last = isTuned(data) ? `▼ ${sources}` : "";
+  for (const text of ["Space", ...data.columns.map((key) => data.labels[key]), last]) {
     make(header, "th", { scope: "col" }, text);
   }
   const cells = data.spaces.map((space, i) => {

@@ -83,7 +83,8 @@ def _one_pair(study: Study, grid: PairGrid, note: str) -> None:
             chart(
                 heat_map(study, grid, key, cell),
                 "heat-map",
-                "Bold: native. †: no better than a baseline.",
+                "Bold: native. " * any(s == t for s, t in grid.cells)
+                + "†: no better than a baseline.",
                 lambda clicked: st.session_state.update(source=clicked[0], target=clicked[1]),
             )
     if trio := grid.trio(study, *cell):
