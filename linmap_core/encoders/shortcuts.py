@@ -1,21 +1,47 @@
 """Shortcuts for inference: fewer layers, and quicker bfloat16 kernels on a CPU."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import torch
 from transformers import AttentionInterface, AttentionMaskInterface
 from transformers.masking_utils import sdpa_mask
 
+_BERTS = ("bert", "roberta", "xlm-roberta")
 # In these, every token attends to every other, so a mask says only where the padding starts.
-_PLAIN_ENCODERS = ("bert", "roberta", "xlm-roberta", "distilbert", "albert")
+_PLAIN_ENCODERS = (*_BERTS, "distilbert", "albert")
 _ATTENTION = "linmap_cpu"
 _SHORT_WINDOW = 96
 
 
 def drop_layers_above(network: Any, layer: int) -> None:
     """In these models nothing follows the stack of layers, so its top can simply go."""
-    if network.config.model_type in ("bert", "roberta", "xlm-roberta", "mpnet"):
+    if network.config.model_type in (*_BERTS, "mpnet"):
         del network.encoder.layer[max(layer, 1) :]
+
+
+@contextmanager
+def only_at(network: Any, positions: torch.Tensor) -> Iterator[None]:
+    """Run the top layer's feed-forward part, two thirds of its work, only where it is pooled.
+
+    `positions` index the flattened batch. The top layer's other outputs are then meaningless.
+    """
+    top = network.encoder.layer[-1] if network.config.model_type in _BERTS else None
+    if top is None or top.chunk_size_feed_forward:
+        yield
+        return
+    whole, at = top.feed_forward_chunk, positions.unique()
+
+    def narrowed(states: torch.Tensor) -> torch.Tensor:
+        flat = states.flatten(0, 1)
+        return flat.index_copy(0, at, whole(flat[at])).view_as(states)
+
+    top.feed_forward_chunk = narrowed
+    try:
+        yield
+    finally:
+        del top.feed_forward_chunk
 
 
 def speed_up(network: Any) -> None:

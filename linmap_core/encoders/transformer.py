@@ -11,7 +11,7 @@ import transformers
 from safetensors import SafetensorError
 
 from linmap_core.encoders.models import PinnedModel
-from linmap_core.encoders.shortcuts import drop_layers_above, speed_up
+from linmap_core.encoders.shortcuts import drop_layers_above, only_at, speed_up
 from linmap_core.encoders.windows import Window
 from linmap_core.errors import InputError
 from linmap_core.spaces import Array
@@ -106,7 +106,9 @@ class Runner:
         network, layers = self._network, self._settings.layers
         inputs = model_inputs(windows, self._settings.pad, network.config, self._device)
         top = network.config.num_hidden_layers
-        output = network(**inputs, output_hidden_states=layers != (top,))
+        pools = _pools(windows, inputs["input_ids"].shape[1])
+        with only_at(network, torch.from_numpy(np.concatenate(pools)).to(self._device)):
+            output = network(**inputs, output_hidden_states=layers != (top,))
         states = [output.last_hidden_state if i == top else output.hidden_states[i] for i in layers]
         sums = torch.stack([pool_sums(state, windows) for state in states], dim=1).cpu().numpy()
         if not np.isfinite(sums).all():
@@ -133,12 +135,16 @@ def model_inputs(windows: list[Window], pad: int, config: Any, device: str) -> d
 
 def pool_sums(state: torch.Tensor, windows: list[Window]) -> torch.Tensor:
     """(windows, positions, width) → (pools, width), added up in single precision."""
-    length = state.shape[1]
-    pools = [np.add(at, row * length) for row, w in enumerate(windows) for _, at in w.pools]
+    pools = _pools(windows, state.shape[1])
     positions = torch.from_numpy(np.concatenate(pools)).to(state.device)
     offsets = torch.from_numpy(np.cumsum([0, *map(len, pools[:-1])])).to(state.device)
     flat = state.reshape(-1, state.shape[2]).float()
     return torch.nn.functional.embedding_bag(positions, flat, offsets, mode="sum")
+
+
+def _pools(windows: list[Window], length: int) -> list[Array]:
+    """Each pool's positions in the flattened batch."""
+    return [np.add(at, row * length) for row, w in enumerate(windows) for _, at in w.pools]
 
 
 def _add_marker_rows(network: Any, markers: tuple[int, ...]) -> None:
