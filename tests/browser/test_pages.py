@@ -9,14 +9,17 @@ from linmap_core.ui.shell import PAGES
 
 
 @pytest.mark.parametrize("task", TASKS)
-def test_every_page_opens_from_a_cold_link(dashboard, task):
-    views = {"": "What survives"} | {p.view: p.title for p in PAGES if task in p.tasks}
-    for view, title in views.items():
-        page = dashboard.open(view, study=f"demo-{task}")
-        expect(page.locator("h1")).to_contain_text(title)
-        assert page.get_by_test_id("stAlertContentError").all_inner_texts() == []
-        if view != "try_a_pair":
-            expect(page.locator(".js-plotly-plot, #threshold").first).to_be_visible()
+def test_every_page_opens_from_a_cold_link_and_draws_for_each_of_its_tasks(dashboard, task):
+    page = dashboard.open(study=f"demo-{task}")
+    expect(page.locator(".js-plotly-plot")).to_be_visible()
+    for own in (own for own in PAGES if task in own.tasks):
+        if task == own.tasks[0]:
+            dashboard.open(own.view, study=f"demo-{task}")
+        else:
+            page.get_by_test_id("stPageLink-NavLink").filter(has_text=own.title).click()
+        expect(page.locator("h1")).to_have_text(own.title)
+        assert dashboard.settle().get_by_test_id("stAlertContentError").all_inner_texts() == []
+        expect(page.locator(".js-plotly-plot, #threshold").first).to_be_visible()
 
 
 def test_the_sidebar_switches_the_study(dashboard):
@@ -38,7 +41,7 @@ def test_a_study_can_be_run_across_a_reload_and_opened(serve, visit, tiny_bert):
     tab.settle().get_by_role("button", name="Run").click()
     expect(page.get_by_role("button", name="Stop", exact=True)).to_be_visible()
     page.reload()
-    page.get_by_role("button", name="Open", exact=True).click(timeout=120_000)
+    page.get_by_test_id("stButton").get_by_role("button", name="Open").click(timeout=120_000)
     expect(page.get_by_text("The leading native space, tiny-bert")).to_be_visible()
 
 
@@ -46,11 +49,11 @@ def test_ten_read_only_visitors_each_keep_their_own_view(serve, visit):
     address = serve(DEMO_STUDIES / "coref.linmap", "--read-only")
     tabs, values = [visit(address) for _ in range(10)], [f"0.{60 + n}1" for n in range(10)]
     for tab, value in zip(tabs, values, strict=True):
-        tab.page.goto(f"{address}/thresholds?t={value}", wait_until="commit")
+        tab.open("thresholds", t=value)
+    for tab in tabs:
+        tab.page.locator("#threshold").press("ArrowRight")
     for tab, value in zip(tabs, values, strict=True):
-        tab.settle().locator("#threshold").press("ArrowRight")
         expect(tab.page.get_by_text(f"Every space at {value[:-1]}2")).to_be_visible()
-    for tab, value in zip(tabs, values, strict=True):
         assert tab.settle().locator("#threshold").input_value() == f"{value[:-1]}2"
     page = tabs[0].open("new_study")
     expect(page.get_by_text("This server is read-only")).to_be_visible()
