@@ -50,13 +50,13 @@ def grids(file: File, quoted: bool = True) -> list[Grid]:
 def _reader(text: str, separator: str, quoted: bool) -> Iterator[list[str]]:
     csv.field_size_limit(limits.CELL_CHARACTERS)
     lines = (line[0] for line in _LINE.finditer(text))
-    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
     # In a file typed as "a, b, c", the space is no part of a cell, and would shift its offsets.
     first = "".join([line for line in text[:20_000].splitlines() if separator in line][:2])
     spaced = not re.search(re.escape(separator) + '[^ "]', first) and f"{separator} " in first
     return csv.reader(
         lines, delimiter=separator, quoting=quoting, strict=True, skipinitialspace=spaced
-    )  # type: ignore[arg-type]
+    )
 
 
 def _quotes_are_sound(text: str) -> bool:

@@ -39,7 +39,7 @@ def to_image(figure: go.Figure, file_format: str) -> bytes:
     settings |= {
         "text.parse_math": False,
         "pdf.fonttype": 42,
-        "axes.prop_cycle": mpl.rcsetup.cycler(color=SERIES),
+        "axes.prop_cycle": f"cycler(color={list(SERIES)})",
     }
     settings |= {"axes.spines.top": False, "axes.spines.right": False}
     with _drawing, mpl.rc_context(settings):
