@@ -82,7 +82,7 @@ def projection_panels(
             place = {"type": "scatter3d", "scene": scene}
         for name, colour, own in _series(groups):
             parts = (
-                [(own, 0.8, 6)] if found is None else [(own & ~found, 0.1, 5), (own & found, 1, 11)]
+                [(own, 0.8, 6)] if found is None else [(own & ~found, 0.3, 4), (own & found, 1, 11)]
             )
             for rows, opacity, size in parts:
                 if rows.any():

@@ -54,6 +54,7 @@ def render(study: Study, colourings: dict[str, Colouring] | None = None) -> None
         labels = items["label"].iloc[rows].astype(str)
         found = labels.str.contains(query, case=False, regex=False).to_numpy()
         caption = f"{found.sum():,} matches among {caption}"
+        found = found if found.any() else None
     with figure:
         with st.spinner(
             "Projecting. UMAP takes about half a minute the first time.", show_time=True
