@@ -139,7 +139,7 @@ def _print_scores(study: "Study") -> None:
         interval = "{:.3f} to {:.3f}".format(*result.interval) if result.interval else ""
         mark = "no better than a baseline" if study.beats_baselines(result) is False else ""
         rows.append([result.name, result.kind, *scores, interval, mark])
-    counts = ", ".join(f"{count:,} {what}" for what, count in study.counts.items())
+    counts = ", ".join(f"{n:,} {what.replace('_', ' ')}" for what, n in study.counts.items())
     print(f"{study.title} ({study.protocol} protocol): {counts}\n")
     if rows:
         print_table(["Name", "Kind", *map(study.label, keys), "95% interval", ""], rows)
