@@ -31,9 +31,9 @@ def command(
         str | None, typer.Option(metavar="A,B", help="Any of map, bi-encoder and cross-encoder.")
     ] = None,
     base_model: Annotated[
-        str | None, typer.Option(help="The model to fine-tune. By default, minilm-l12.")
+        str | None, typer.Option(help="The model to fine-tune. By default, mpnet.")
     ] = None,
-    epochs: Annotated[int | None, typer.Option(help="The bi-encoder's. By default, 5.")] = None,
+    epochs: Annotated[int | None, typer.Option(help="The bi-encoder's. By default, 4.")] = None,
     using: Annotated[
         str | None,
         typer.Option(metavar="STUDY", help="Apply this study's models, maps and thresholds."),

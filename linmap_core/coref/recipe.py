@@ -11,7 +11,7 @@ CONTEXTS = ("document", "sentence")
 LINKAGES = ("single", "average")
 LEARNERS = ("map", "bi-encoder", "cross-encoder")
 _BEST = {
-    "models": ["minilm-l12", "bert-base"],
+    "models": ["mpnet", "minilm-l12"],
     "context": "sentence",
     "linkage": "average",
     "group_documents": True,
@@ -29,8 +29,8 @@ class Recipe:
     linkage: str = "single"
     group_documents: bool = False
     learn: tuple[str, ...] = ()
-    base_model: str = "minilm-l12"
-    epochs: int = 5
+    base_model: str = "mpnet"
+    epochs: int = 4
 
     @property
     def variant(self) -> str:

@@ -72,6 +72,18 @@ def descend(
         schedule.step()
 
 
+def freeze_lower_half(network: Any) -> None:
+    """Training only the upper layers is quicker, and scores no lower on ECB+'s dev split."""
+    depth = getattr(network.config, "num_hidden_layers", None)
+    stacks = (part for part in network.modules() if isinstance(part, torch.nn.ModuleList))
+    layers = next((stack for stack in stacks if len(stack) == depth), None)
+    if layers is None:  # As in ALBERT, whose layers share their weights.
+        network.get_input_embeddings().requires_grad_(False)
+    else:
+        network.requires_grad_(False)
+        layers[len(layers) // 2 :].requires_grad_(True)
+
+
 def fine_tune(
     model: str,
     passages: Sequence[Passage],
@@ -87,7 +99,7 @@ def fine_tune(
     pinned, device = pin(parse_model(model).source), resolve_device(device)
     half = resolve_precision(device, current_placement().precision) == "bfloat16"
     key = content_key(
-        [pinned.revision, rate, seed, half, SCALE, MARGIN],
+        [pinned.revision, rate, seed, half, SCALE, MARGIN, "upper half"],
         [(passage.text, passage.spans) for passage in passages],
         [part.tolist() for part in (lessons.clusters, lessons.pools, *lessons.steps)],
     )
@@ -97,8 +109,7 @@ def fine_tune(
         network = load_network(pinned).to(device).train()
         with loading(pinned):
             tokenizer = Tokenizer(pinned, network.config)
-        # The table of tokens is much of a small model, and most of its rows are never seen.
-        network.get_input_embeddings().requires_grad_(False)
+        freeze_lower_half(network)
 
         def vectors_of(rows: Array) -> torch.Tensor:
             with torch.autocast(torch.device(device).type, torch.bfloat16, half):

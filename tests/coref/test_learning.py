@@ -14,7 +14,9 @@ from linmap_core.coref.average_linkage import average_linkage, cosine_matrix
 from linmap_core.coref.document_groups import group_documents
 from linmap_core.coref.links import scored_items, tree_of
 from linmap_core.coref.passages import beside
-from linmap_core.encoders.fine_tuning import pair_loss
+from linmap_core.encoders.fine_tuning import freeze_lower_half, pair_loss
+from linmap_core.encoders.models import pin
+from linmap_core.encoders.transformer import load_network
 
 RECIPE = "[average, grouped]"
 
@@ -26,7 +28,7 @@ def trained(small, tiny_bert, tmp_path_factory):
     options = {"models": [tiny_bert], "base_model": tiny_bert, "model_folder": folder / "models"}
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(learning, "ENCODER_RATE", 3e-3)
-        study = linmap.run("coref", small[0], preset="thorough", epochs=20, **options)
+        study = linmap.run("coref", small[0], preset="thorough", epochs=40, **options)
     study.save(folder / "trained.linmap")
     return folder / "trained.linmap", folder / "models"
 
@@ -61,6 +63,25 @@ def test_the_loss_prefers_the_gold_clusters_and_compares_only_within_a_pool():
     right, wrong = np.array([0, 0, 1, 1]), np.array([0, 1, 0, 1])
     assert pair_loss(vectors, right, pool) < 0.1 < pair_loss(vectors, wrong, pool)
     assert pair_loss(vectors, wrong, np.arange(4)) == 0
+
+
+@pytest.mark.parametrize(
+    ("kind", "trained_part"),
+    [("bert", "encoder.layer.1."), ("mpnet", "encoder.layer.1."), ("gpt2", "h.1.")],
+)
+def test_only_the_upper_layers_are_trained(make_model, kind, trained_part):
+    network = load_network(pin(make_model(f"halved-{kind}", kind)))
+    freeze_lower_half(network)
+    for name, weight in network.named_parameters():
+        assert weight.requires_grad == name.startswith(trained_part)
+    assert any(weight.requires_grad for weight in network.parameters())
+
+
+def test_layers_that_share_their_weights_are_all_trained(make_model):
+    network = load_network(pin(make_model("halved-albert", "albert")))
+    freeze_lower_half(network)
+    assert all(weight.requires_grad for weight in network.encoder.parameters())
+    assert not network.get_input_embeddings().weight.requires_grad
 
 
 def test_training_beats_the_frozen_model_and_the_tuned_one_joins_the_maps(trained):
