@@ -11,7 +11,7 @@ CONTEXTS = ("document", "sentence")
 LINKAGES = ("single", "average")
 LEARNERS = ("map", "bi-encoder", "cross-encoder")
 _BEST = {
-    "models": ["mpnet", "minilm-l12"],
+    "models": ["minilm-l12", "bert-base"],
     "context": "sentence",
     "linkage": "average",
     "group_documents": True,
