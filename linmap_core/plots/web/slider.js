@@ -75,6 +75,14 @@ function drawTrack(root, data, range, colourOf, jump) {
   return { input, readout };
 }
 
+// Baselines lie too close together for labels, so each has its own dashes, shown in the table.
+const DASHES = ["1.5 3", "4 3", "9 3 1.5 3", "none", "9 4"];
+
+function drawBaseline(svg, data, name, x1, x2, y) {
+  const dashes = DASHES[Object.keys(data.baselines).indexOf(name) % DASHES.length];
+  make(svg, "line", { x1, x2, y1: y, y2: y, class: "baseline", "stroke-dasharray": dashes });
+}
+
 function drawChart(parent, data, key, range, colourOf, width) {
   const [height, left, right, top, bottom] = [190, 38, 10, 22, 22];
   const scale = data.counts.includes(key) ? 1 : data.scale;
@@ -96,9 +104,8 @@ function drawChart(parent, data, key, range, colourOf, width) {
   for (const tick of ticksBetween(range.low, range.high, 5)) {
     make(svg, "text", { x: x(tick), y: height - 6, "text-anchor": "middle" }, tick);
   }
-  const levels = lines.map(([name, values]) => [name, y(values[key])]).sort((a, b) => a[1] - b[1]);
-  for (const [, at] of levels) {
-    make(svg, "line", { x1: left, x2: width - right, y1: at, y2: at, class: "baseline" });
+  for (const [name, values] of lines) {
+    drawBaseline(svg, data, name, left, width - right, y(values[key]));
   }
   data.spaces.forEach((space, i) => {
     const values = space.values[key];
@@ -107,11 +114,6 @@ function drawChart(parent, data, key, range, colourOf, width) {
     const d = `M${left},${y(values[0] ?? floor)}${steps.join("")}H${width - right}`;
     make(svg, "path", { d, stroke: colourOf(i) });
   });
-  let labelled = -Infinity;
-  for (const [name, at] of levels) {
-    labelled = Math.max(at - 4, labelled + 11);
-    make(svg, "text", { x: left + 3, y: labelled, class: "small" }, name);
-  }
   const cursor = make(svg, "line", { y1: top, y2: height - bottom, class: "cursor" });
   const dots = data.spaces.map((_, i) => make(svg, "circle", { r: 4, fill: colourOf(i) }));
   return (value, rows) => {
@@ -152,7 +154,9 @@ function drawTable(root, data, colourOf) {
   });
   for (const [name, values] of Object.entries(data.baselines)) {
     const row = make(table, "tr", { class: "baseline" });
-    make(row, "th", { scope: "row" }, `${name} (baseline)`);
+    const head = make(row, "th", { scope: "row" });
+    drawBaseline(make(head, "svg", { class: "key", "aria-hidden": true }), data, name, 0, 26, 5);
+    head.append(`${name} (baseline)`);
     for (const key of data.columns) make(row, "td", {}, format(key, values[key]));
     make(row, "td");
   }

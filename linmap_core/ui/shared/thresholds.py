@@ -41,7 +41,9 @@ def _live(study: Study, on_release: OnRelease) -> None:
         return
     with slider:
         threshold = live_slider(study, names)
-    figure_downloads(lambda: threshold_curves(study, names), "threshold-curves", "The curves:")
+    figure_downloads(
+        lambda: threshold_curves(study, names), "threshold-curves", "The curves above, as a figure."
+    )
     on_release(study, threshold, names)
 
 
