@@ -135,7 +135,7 @@ def run(
     refits = compact and protocol != "paper" and not earlier
     study = Study(
         task="coref",
-        title=f"{corpus.title}, {MENTION_TYPES.get(kind, 'mentions')}",
+        title=f"{corpus.title}, {MENTION_TYPES[kind]}" if kind in MENTION_TYPES else corpus.title,
         headline="conll_f1",
         counts=counts,
         results=evaluation.results,

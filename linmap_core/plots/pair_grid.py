@@ -95,6 +95,7 @@ def heat_map(
                 xgap=3,
                 ygap=3,
                 hoverinfo="skip",
+                showscale=bool(min(values) < max(values)),
                 colorbar={"thickness": 10, "title": {"text": study.label(key), "side": "right"}},
             ),
             # Heat maps report no clicks, so the labels are points that do.

@@ -43,7 +43,8 @@ def _actions(study: Study) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         if "sweeps" in study.tables and st.button("Drag a threshold", type="primary"):
             st.switch_page("pages/thresholds.py")
-        if not read_only() and st.button(
+        offered = not read_only() and not study.title.startswith("ECB+")
+        if offered and st.button(
             "Run the real thing: ECB+",
             help="Downloads the ECB+ news corpus and two models, and runs for a few minutes.",
         ):
@@ -73,7 +74,8 @@ def _provenance(study: Study) -> None:
         for name, e in study.embeddings.items()
     ]
     if spaces:
-        table(pd.DataFrame(spaces).dropna(axis=1, how="all"), "spaces")
+        known = pd.DataFrame(spaces).map(lambda cell: None if cell == "" else cell)
+        table(known.dropna(axis=1, how="all"), "spaces")
     if study.notes:
         st.markdown("\n".join(f"- {as_typed(note)}" for note in study.notes))
     versions = ", ".join(f"{name} {version}" for name, version in study.versions.items())
