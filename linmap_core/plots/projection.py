@@ -1,6 +1,7 @@
 """PCA and UMAP views of several spaces, side by side."""
 
 import textwrap
+import threading
 import warnings
 from typing import Any
 
@@ -21,6 +22,8 @@ from linmap_core.spaces import Array, unit
 
 MOST_POINTS = {"PCA": 10_000, "UMAP": 3_000}
 FEWEST_POINTS = 6
+# Without OpenMP or TBB, Numba aborts the whole process if two threads run UMAP at once.
+_one_umap = threading.Lock()
 
 
 def project(vectors: Array, method: str, dimensions: int, seed: int = 0) -> Array:
@@ -35,7 +38,7 @@ def project(vectors: Array, method: str, dimensions: int, seed: int = 0) -> Arra
         )
         squares = (points**2).sum(axis=1)
         distances = np.sqrt(np.maximum(squares[:, None] + squares - 2 * points @ points.T, 0))
-        with warnings.catch_warnings(action="ignore"):
+        with _one_umap, warnings.catch_warnings(action="ignore"):
             return np.asarray(reducer.fit_transform((distances + distances.T) / 2))
     from scipy.linalg import eigh
 

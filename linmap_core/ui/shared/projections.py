@@ -56,9 +56,8 @@ def render(study: Study, colourings: dict[str, Colouring] | None = None) -> None
         caption = f"{found.sum():,} matches among {caption}"
         found = found if found.any() else None
     with figure:
-        with st.spinner(
-            "Projecting. UMAP takes about half a minute the first time.", show_time=True
-        ):
+        wait = " After an install, UMAP first compiles for a minute or two." * (method == "UMAP")
+        with st.spinner(f"Projecting.{wait}", show_time=True):
             panels = [
                 (
                     f"{role}: {space}",
