@@ -68,14 +68,13 @@ def _provenance(study: Study) -> None:
     st.subheader("How it was made", anchor=False)
     st.code(study.command, language="bash", wrap_lines=True)
     spaces = [
-        {"Space": name, "Model": e.space.model, "Revision": e.space.revision[:8]}
-        | {"Layer": e.space.layer, "Pooling": e.space.pooling, "Width": e.shape[1]}
+        {"Space": name, "Model": e.space.model or None, "Revision": e.space.revision[:8] or None}
+        | {"Layer": e.space.layer, "Pooling": e.space.pooling or None, "Width": e.shape[1]}
         | {"Unknown tokens, %": e.unknown_share and round(100 * e.unknown_share, 2)}
         for name, e in study.embeddings.items()
     ]
     if spaces:
-        known = pd.DataFrame(spaces).map(lambda cell: None if cell == "" else cell)
-        table(known.dropna(axis=1, how="all"), "spaces")
+        table(pd.DataFrame(spaces).dropna(axis=1, how="all"), "spaces")
     if study.notes:
         st.markdown("\n".join(f"- {as_typed(note)}" for note in study.notes))
     versions = ", ".join(f"{name} {version}" for name, version in study.versions.items())
