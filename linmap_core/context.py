@@ -4,14 +4,14 @@ Each thread sees only the context that it entered, so two runs share nothing.
 """
 
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from linmap_core.errors import LinmapWarning
+from linmap_core.errors import LinmapWarning, Note
 
 T = TypeVar("T")
 Listener = Callable[[str, int, int], None]
@@ -60,13 +60,13 @@ def within(**changes: Any) -> Iterator[Context]:
         _current.reset(token)
 
 
-def warn(message: str) -> None:
-    """Add a caveat to the run's notes."""
-    notes = current().notes
+def warn(message: str, examples: Iterable[object] = ()) -> None:
+    """Add a caveat to the run's notes. Words from the data go in `examples`, never in `message`."""
+    note, notes = Note.of(message, examples), current().notes
     if notes is None:
-        warnings.warn(message, LinmapWarning, stacklevel=3)
-    elif message not in notes:
-        notes.append(message)
+        warnings.warn(note, LinmapWarning, stacklevel=3)
+    elif note not in notes:
+        notes.append(note)
 
 
 def report(stage: str, done: int, total: int) -> None:
