@@ -1,5 +1,6 @@
 """Dealing rows into splits and folds, so that each group stays on one side."""
 
+import unicodedata
 import zlib
 from collections.abc import Hashable, Iterable, Mapping
 
@@ -71,15 +72,71 @@ def sample(rows: Array, most: int, seed: int = 0) -> Array:
     return np.sort(np.random.default_rng(seed).choice(rows, most, replace=False))
 
 
-def linked_groups(first: Iterable[Hashable], second: Iterable[Hashable]) -> Array:
-    """A group for each row, such that rows that share either key share a group."""
+def linked_groups(*keys: Iterable[Hashable]) -> Array:
+    """A group for each row, such that rows that share any one of the keys share a group."""
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
-    a, b = numbered(first), numbered(second)
-    size = 2 * len(a)
-    graph = coo_array((np.ones(len(a)), (a, b + len(a))), shape=(size, size))
-    return np.asarray(connected_components(graph, directed=False)[1][a])
+    codes = [numbered(key) for key in keys]
+    rows = np.arange(len(codes[0]))
+    # Each row is linked to the first row that has its key.
+    firsts = np.concatenate([np.unique(code, return_index=True)[1][code] for code in codes])
+    links = (np.ones(len(firsts)), (np.tile(rows, len(codes)), firsts))
+    graph = coo_array(links, shape=(len(rows), len(rows)))
+    return np.asarray(connected_components(graph, directed=False)[1])
+
+
+def repeat_groups(
+    *,
+    texts: Iterable[Iterable[str]] = (),
+    vectors: Iterable[Array] = (),
+    groups: Iterable[Hashable] | None = None,
+) -> Array:
+    """A group for each row, such that a row and its repeats share one.
+
+    texts: columns of text. Rows repeat if any column is equal once `folded`, and is not blank.
+    vectors: arrays of shape (rows, width). Rows repeat if they are equal in any array.
+    groups: units that must stay whole as well, such as topics.
+    """
+    keys: list[Iterable[Hashable]] = [] if groups is None else [groups]
+    for column in texts:
+        keys.append([folded(text) or row for row, text in enumerate(column)])
+    for array in vectors:
+        # Adding zero turns -0.0 into 0.0. Keeping hashes spares a copy of the array.
+        keys.append([hash((vector + 0).tobytes()) for vector in np.asarray(array)])
+    return linked_groups(*keys)
+
+
+def folded(text: str) -> str:
+    """The text without its letter case, spacing and Unicode form, which few models tell apart."""
+    lower = unicodedata.normalize("NFKC", text).casefold()
+    return "".join(unicodedata.normalize("NFKC", lower).split())
+
+
+def leaked_rows(splits: Iterable[str], groups: Iterable[Hashable]) -> Array:
+    """Whether each row is a test row whose group also has a row in another split."""
+    is_test, codes = np.array([split == "test" for split in splits], bool), numbered(groups)
+    return np.asarray(is_test & np.isin(codes, codes[~is_test]))
+
+
+def overlap_sentence(
+    splits: Iterable[str],
+    groups: Iterable[Hashable],
+    rows: str = "rows",
+    shared: str = "a text or a vector",
+) -> str:
+    """What a study says if the data's own splits overlap, and otherwise nothing.
+
+    `rows` is what the rows are called, and `shared` what the rows of a group have in common.
+    """
+    splits = list(splits)
+    leaked = int(leaked_rows(splits, groups).sum())
+    if not leaked:
+        return ""
+    return (
+        f"The given splits overlap: {leaked:,} of {splits.count('test'):,} test {rows} share "
+        f"{shared} with the train or dev split, which can flatter the scores."
+    )
 
 
 def numbered(keys: Iterable[Hashable]) -> Array:
@@ -89,9 +146,11 @@ def numbered(keys: Iterable[Hashable]) -> Array:
 
 
 def _dealt(order: Array, sizes: Array, room: Array) -> Array:
-    """A part for each group: the one with most room for the first kind of row that it has.
+    """Deals the groups, in this order, into parts such as splits or folds.
 
-    `sizes` is (groups, kinds) and `room` (parts, kinds). No part stays empty if it can be helped.
+    `sizes` (groups, kinds) counts each group's rows of each kind, and `room` (parts, kinds) those
+    that each part should get. A group goes to the part with most room for the first kind that the
+    group has. The last groups go to any parts that are still empty.
     """
     rooms, amounts, empty = room.T.tolist(), sizes.tolist(), set(range(len(room)))
     chosen = np.zeros(len(sizes), int)

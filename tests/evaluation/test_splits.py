@@ -8,7 +8,10 @@ from hypothesis import strategies as st
 from linmap_core.errors import LinmapWarning
 from linmap_core.evaluation.splits import (
     folds_by_group,
+    leaked_rows,
     linked_groups,
+    overlap_sentence,
+    repeat_groups,
     split_by_group,
     stratified_folds,
 )
@@ -55,3 +58,34 @@ def test_folds_keep_groups_whole_and_share_the_positives_out(rows, seed):
 def test_groups_take_turns_and_a_lone_group_is_cut_by_row():
     assert folds_by_group(np.array(list("cabca")), 2).tolist() == [0, 0, 1, 0, 0]
     assert folds_by_group(np.zeros(4), 3).tolist() == [0, 1, 2, 0]
+
+
+def test_texts_repeat_whatever_their_case_spacing_and_unicode_form():
+    texts = [
+        "Café au lait",
+        "CAFE\u0301  AU\u00a0LAIT\n",
+        "cafe au lait",
+        "",
+        " ",
+        "Straße",
+        "STRASSE",
+    ]
+    assert repeat_groups(texts=[texts]).tolist() == [0, 0, 1, 2, 3, 4, 4]
+
+
+def test_repeats_chain_through_texts_vectors_and_given_groups():
+    vectors = np.array([[1, 2], [0.0, 3], [-0.0, 3], [4, 5], [6, 7]])
+    groups = repeat_groups(texts=["aabcd"], vectors=[vectors], groups="vwxxy")
+    assert groups.tolist() == [0, 0, 0, 0, 1]
+
+
+@given(st.lists(st.integers(0, 20), min_size=1, max_size=60), st.integers(0, 99))
+def test_dealing_by_repeats_never_overlaps(values, seed):
+    splits = split_by_group(repeat_groups(vectors=[np.array(values)[:, None]]), seed)
+    assert overlap_sentence(splits, values) == ""
+
+
+def test_overlap_counts_the_test_rows_that_were_seen():
+    splits, groups = ["train", "dev", "test", "test", "test", "train"], "ababca"
+    assert leaked_rows(splits, groups).tolist() == [False, False, True, True, False, False]
+    assert "2 of 3 test rows" in overlap_sentence(splits, groups)
