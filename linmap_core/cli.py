@@ -22,7 +22,10 @@ from linmap_core.tasks.registry import TASKS
 COMMANDS = (
     "app", "pretrain", "score", "ipa", "wiktionary", "export", "apply", "studies", "data", "cache",
 )  # fmt: skip
+_ENCODING = Annotated[str | None, typer.Option(help=Options.described()["encoding"].help)]
+_FORCE = Annotated[bool, typer.Option("--force", help="Replace an output that is there already.")]
 _READING_TEXT = ("pretrain", "score", "ipa", "wiktionary", "apply")
+_WRITING = ("pretrain", "wiktionary", "export", "apply", "studies")
 
 
 def application(only: str | None = None) -> typer.Typer:
@@ -31,31 +34,32 @@ def application(only: str | None = None) -> typer.Typer:
     app.callback(invoke_without_command=True)(_default)
     for name, task in TASKS.items():
         command = task_command(task) if only in (None, name) else lambda: None
-        app.command(name, help=task.summary)(command)
+        app.command(name, help=task.summary)(_with_context_flags(name, command))
     for name in COMMANDS:
         module = importlib.import_module(f"linmap_core.commands.{name}")
-        if not hasattr(module, "command"):
-            app.add_typer(module.app, name=name)
+        if hasattr(module, "command"):
+            app.command(name)(_with_context_flags(name, module.command))
         else:
-            app.command(name)(
-                _decoding(module.command) if name in _READING_TEXT else module.command
-            )
+            app.add_typer(module.app, name=name)
     return app
 
 
-def _decoding(command: Callable[..., None]) -> Callable[..., None]:
-    """The command with the tasks' `--encoding`."""
+def _with_context_flags(name: str, command: Callable[..., None]) -> Callable[..., None]:
+    """The command with those of `--encoding` and `--force` that it needs."""
+    flags = []
+    if name in _READING_TEXT:
+        flags.append(keyword("encoding", _ENCODING))
+    if name in _WRITING or name in TASKS:
+        flags.append(keyword("force", _FORCE, False))
 
     @wraps(command)
-    def decoding(encoding: str | None, **arguments: Any) -> None:
-        with within(encoding=encoding):
+    def in_context(**arguments: Any) -> None:
+        with within(**{flag.name: arguments.pop(flag.name) for flag in flags}):
             command(**arguments)
 
-    flag = typer.Option(help=Options.described()["encoding"].help)
-    own = inspect.signature(command).parameters.values()
-    added = keyword("encoding", Annotated[str | None, flag])
-    decoding.__signature__ = inspect.Signature([*own, added])  # type: ignore[attr-defined]
-    return decoding
+    parameters = [*inspect.signature(command).parameters.values(), *flags]
+    in_context.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    return in_context
 
 
 def _default(

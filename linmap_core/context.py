@@ -26,6 +26,7 @@ class Context:
     progress: is told the stage, the steps done and the steps in all.
     notes: collects what `warn` is told. Without it, each note is a `LinmapWarning`.
     inputs: collects the files that were read, which nothing may then write over.
+    force: whether an output may replace a file that is there. A command needs `--force` for that.
     """
 
     seed: int = 0
@@ -37,6 +38,7 @@ class Context:
     progress: Listener | None = None
     notes: list[str] | None = None
     inputs: set[Path] | None = None
+    force: bool = True
 
 
 _current: ContextVar[Context | None] = ContextVar("context", default=None)

@@ -46,14 +46,26 @@ def protect(path: Path) -> None:
 
 
 def check_output(path: Path, inputs: Iterable[str | Path] = ()) -> None:
-    """Refuse, before any work is done, a file that is among `inputs` or cannot be written."""
+    """Refuse a user's output that is an input, is there already, or cannot be written.
+
+    Call it before the work starts, so that no work is lost to the refusal.
+    """
     with _explained(path):
         _check_target(path, [Path(given).expanduser() for given in inputs])
+        if path.exists() and not current().force:
+            raise InputError(f"{path}: is there already. Give another name, or add --force.")
         folder = next(parent for parent in path.absolute().parents if parent.exists())
         # The nearest folder must take a file, and each new name on the way to it.
         with tempfile.TemporaryDirectory(dir=folder, prefix=_scratch_prefix()) as trial:
             for name in path.absolute().relative_to(folder).parts:
                 Path(trial, name).touch()
+
+
+def write_output(path: str | Path, content: bytes) -> None:
+    """Write a file that the user asked for, under the rules of `check_output`."""
+    check_output(Path(path).expanduser())
+    with atomic_write(path) as scratch:
+        scratch.write_bytes(content)
 
 
 @contextmanager

@@ -73,6 +73,7 @@ def _execute(task: Task[Any], given: dict[str, Any], out: Path | None, as_json: 
         print(f"Note: {note}", file=sys.stderr)
     path = out or new_study_path(study)
     try:
+        check_output(path)  # It may have appeared during the run.
         study.save(path)
     except InputError as error:
         if out is None:

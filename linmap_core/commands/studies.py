@@ -23,7 +23,7 @@ def command(
     """List the dashboard's studies, or put some side by side."""
     import pandas as pd
 
-    from linmap_core.files import atomic_write
+    from linmap_core.files import write_output
     from linmap_core.plots.tables import to_csv
     from linmap_core.study import library, open_study
     from linmap_core.study.file import read_title
@@ -42,8 +42,7 @@ def command(
         rows = [(name, *read_title(path), library.saved_at(path)) for name, path in offered]
         tables = {"studies": pd.DataFrame(rows, columns=["Name", "Task", "Title", "Saved"])}
     if csv:
-        with atomic_write(csv) as scratch:
-            scratch.write_bytes(to_csv(list(tables.values())[-1]))
+        write_output(csv, to_csv(list(tables.values())[-1]))
     if as_json:
         records = {name: json.loads(t.to_json(orient="records")) for name, t in tables.items()}
         common.print_json(records | {"notes": notes})
