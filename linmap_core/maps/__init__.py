@@ -6,9 +6,8 @@ The classes are imported on first use, so that listing `MAPS` does not load scik
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from linmap_core.maps.file import load_map
 from linmap_core.maps.pairs import fit_all_pairs
-from linmap_core.maps.registry import MAPS, check_methods, make_map, register_map
+from linmap_core.maps.registry import MAPS, check_methods, load_map, make_map, register_map
 
 if TYPE_CHECKING:
     from linmap_core.maps.base import Map
@@ -37,5 +36,5 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    module = name.removesuffix("Map").lower() or "base"
+    module = "base" if name == "Map" else name.removesuffix("Map").lower()
     return getattr(import_module(f"{__name__}.{module}"), name)

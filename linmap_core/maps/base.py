@@ -12,8 +12,9 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from linmap_core.context import warn
-from linmap_core.errors import InputError
-from linmap_core.maps.file import save_map
+from linmap_core.errors import InputError, choose
+from linmap_core.files import atomic_write
+from linmap_core.maps.file import MapFile
 from linmap_core.maps.profile import Profile
 from linmap_core.maps.rows import TrainingRows, as_matrix
 from linmap_core.maps.steps import Preparation
@@ -21,6 +22,8 @@ from linmap_core.spaces import Array, Embeddings, Space
 
 # A map's arrays by name, and the values that it chose for its parameters.
 Learned = tuple[dict[str, Array], dict[str, Any]]
+# What a map can be fitted for: converting a stored index, or the queries that search one.
+PURPOSES = ("index", "queries")
 
 
 class Map(TransformerMixin, RegressorMixin, BaseEstimator):
@@ -30,7 +33,8 @@ class Map(TransformerMixin, RegressorMixin, BaseEstimator):
     A bare array is refused by its width, and warned of if it is plainly unlike the training rows.
 
     A subclass sets `method`, takes its parameters as scikit-learn's estimators do, and writes
-    `_learn` and `_apply`. `register_map` then offers it everywhere.
+    `_learn` and `_apply`. `register_map` then offers it everywhere. One that moves both sides
+    into a third space also sets `moves_target` and writes `_apply_target`.
 
     method: the name in `--maps` and in files.
     paper_params: what the papers fixed, in place of tuning.
@@ -42,10 +46,13 @@ class Map(TransformerMixin, RegressorMixin, BaseEstimator):
     tuned_: the parameters that the fit chose.
     source_, target_: the spaces, or None for bare arrays.
     n_features_in_, n_features_out_: the source's width and the target's.
+    source_profile_, target_profile_: what each side's training rows looked like, if known.
+    purpose_, verdict_: what `advise` was told, or empty.
     """
 
     method: ClassVar[str]
     paper_params: ClassVar[dict[str, Any]] = {}
+    moves_target: ClassVar[bool] = False
     steps: Sequence[str]
     fit_intercept: bool = True
     tuned_: dict[str, Any]
@@ -62,6 +69,10 @@ class Map(TransformerMixin, RegressorMixin, BaseEstimator):
     def _apply(self, x: Array) -> Array:
         """Prepared rows (rows, source width), not centred → (rows, target width), by `arrays_`."""
         raise NotImplementedError
+
+    def _apply_target(self, y: Array) -> Array:
+        """Prepared target rows, not centred → the space in which `_apply` lands."""
+        return y
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """X is (rows, source width), y (rows, target width). Tuning splits none of `groups`."""
@@ -81,18 +92,19 @@ class Map(TransformerMixin, RegressorMixin, BaseEstimator):
         maps = []
         for y, target, (arrays, tuned) in zip(ys, targets, learned, strict=True):
             widths = np.array([len(source.mean), len(target.mean)])
-            state = _state(arrays, widths, source.prepare, target.prepare, profile)
+            profiles = profile, Profile.of(target.vectors)
+            state = _state(arrays, widths, (source.prepare, target.prepare), profiles)
             maps.append(clone(self).restore(state, _space(X), _space(y)))
             maps[-1].tuned_ = tuned
         return maps
 
     def transform(self, X: ArrayLike) -> Array:
-        """(rows, source width) → (rows, target width). Compare with `prepare_target`."""
+        """(rows, source width) → (rows, `output_width_`). Compare with `prepare_target`."""
         check_is_fitted(self)
         x = self._checked(X, self.source_, self.n_features_in_, "source")
-        if self._profile and not (self.source_ and _space(X)):
+        if self.source_profile_ and not (self.source_ and _space(X)):
             by_length = tuple(self.steps[:1]) != ("normalise",)
-            if mismatch := self._profile.mismatch(x, by_length):
+            if mismatch := self.source_profile_.mismatch(x, by_length):
                 name = f", {self.source_.describe()}" if self.source_ else ""
                 warn(
                     f"These vectors do not look like this map's source{name}: {mismatch}. Check "
@@ -113,9 +125,39 @@ class Map(TransformerMixin, RegressorMixin, BaseEstimator):
         return self.transform(X)
 
     def prepare_target(self, y: ArrayLike) -> Array:
-        """Target vectors (rows, target width) after the steps: what `transform` approximates."""
+        """(rows, target width) → (rows, `output_width_`): what `transform` approximates.
+
+        These are the target's vectors after the steps, and moved if the map moves them.
+        """
         check_is_fitted(self)
-        return self.target_steps_(self._checked(y, self.target_, self.n_features_out_, "target"))
+        checked = self._checked(y, self.target_, self.n_features_out_, "target")
+        return self.prepare_target_unchecked(checked)
+
+    def prepare_target_unchecked(self, y: Array) -> Array:
+        """`prepare_target`, for a finite array (rows, target width) known to be from the target."""
+        return self._apply_target(self.target_steps_(y))
+
+    @property
+    def output_width_(self) -> int:
+        """The width of what `transform` gives: the target's, unless the map moves the target."""
+        return int(self._apply_target(np.zeros((1, self.n_features_out_), np.float32)).shape[1])
+
+    @property
+    def unit_target_(self) -> bool | None:
+        """Whether the vectors that the output is to stand among have length 1. None if unknown."""
+        if self.steps:
+            return self.steps[-1] == "normalise"
+        return self.target_profile_.has_unit_length if self.target_profile_ else None
+
+    def advise(self, purpose: str = "", verdict: str = "") -> Self:
+        """Record whether the map is for the `index` or for `queries`, and how it was judged.
+
+        Both are saved with the map, and `export` and `apply` repeat them.
+        """
+        if purpose:
+            choose("purpose", purpose, PURPOSES)
+        self.purpose_, self.verdict_ = purpose, verdict
+        return self
 
     def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """R²: the share of the target's total variance that the map explains."""
@@ -132,7 +174,8 @@ class Map(TransformerMixin, RegressorMixin, BaseEstimator):
         """Every array of the fitted map, by name. With `fitted_params`, it is the whole map."""
         check_is_fitted(self)
         widths = np.array([self.n_features_in_, self.n_features_out_])
-        return _state(self.arrays_, widths, self.source_steps_, self.target_steps_, self._profile)
+        steps = self.source_steps_, self.target_steps_
+        return _state(self.arrays_, widths, steps, (self.source_profile_, self.target_profile_))
 
     def restore(
         self, state: Mapping[str, Array], source: Space | None, target: Space | None
@@ -143,19 +186,27 @@ class Map(TransformerMixin, RegressorMixin, BaseEstimator):
             return {k.removeprefix(prefix): v for k, v in state.items() if k.startswith(prefix)}
 
         self.arrays_ = {key: array for key, array in state.items() if "." not in key}
-        # A state of map format 1 is always linear, and has neither widths nor a profile.
-        widths = state["map.widths"] if "map.widths" in state else state["weights"].shape
-        self.n_features_in_, self.n_features_out_ = map(int, widths)
-        self._profile = Profile(**part("profile.")) if part("profile.") else None
+        self.n_features_in_, self.n_features_out_ = map(int, state["map.widths"])
+        self.source_profile_, self.target_profile_ = (
+            Profile(**arrays) if arrays else None
+            for arrays in (part("source_profile."), part("target_profile."))
+        )
         self.source_steps_ = Preparation(tuple(self.steps), part("source."))
         self.target_steps_ = Preparation(tuple(self.steps), part("target."))
         self.source_, self.target_ = source, target
         self.tuned_ = {}
-        return self
+        return self.advise()
+
+    def to_bytes(self) -> bytes:
+        """The content of the file that `save` writes."""
+        described = self.source_, self.target_, self.purpose_, self.verdict_
+        return MapFile(self.method, self.fitted_params(), self.state(), *described).to_bytes()
 
     def save(self, path: str | Path) -> None:
         """Write a safetensors file that `load_map` reads."""
-        save_map(self, path)
+        check_is_fitted(self)
+        with atomic_write(path) as scratch:
+            scratch.write_bytes(self.to_bytes())
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -184,17 +235,14 @@ def _space(vectors: ArrayLike) -> Space | None:
 def _state(
     arrays: Mapping[str, Array],
     widths: Array,
-    source: Preparation,
-    target: Preparation,
-    profile: Profile | None,
+    steps: tuple[Preparation, Preparation],
+    profiles: tuple[Profile | None, Profile | None],
 ) -> dict[str, Array]:
-    parts = {
-        "": arrays,
-        "map.": {"widths": widths},
-        "source.": source.state,
-        "target.": target.state,
-        "profile.": vars(profile) if profile else {},
-    }
+    """The parts of a map under one set of names. Each pair is the source's and the target's."""
+    parts = {"": arrays, "map.": {"widths": widths}}
+    for side, prepare, profile in zip(("source", "target"), steps, profiles, strict=True):
+        parts[f"{side}."] = prepare.state
+        parts[f"{side}_profile."] = profile.state() if profile else {}
     return {prefix + key: array for prefix, part in parts.items() for key, array in part.items()}
 
 

@@ -7,13 +7,11 @@ import numpy as np
 
 from linmap_core.errors import InputError
 from linmap_core.maps.linear import LinearMap
-from linmap_core.maps.registry import register_map
 from linmap_core.maps.rows import TrainingRows
 from linmap_core.maps.steps import shrunk_power
 from linmap_core.spaces import Array
 
 
-@register_map
 class CCAMap(LinearMap):
     """Into the space where both sides correlate most, then out through the target's inverse.
 

@@ -13,7 +13,8 @@ from linmap_core.spaces import Array
 class LinearMap(Map):
     """y ≈ x · `weights_` + `intercept_`, after `steps` have prepared each side.
 
-    A subclass writes only `_solve`.
+    A subclass writes only `_solve`. One that sets `moves_target` writes `_learn` instead, and gives
+    `target_weights` and `target_intercept` beside `weights` and `intercept`.
     """
 
     @property
@@ -53,3 +54,8 @@ class LinearMap(Map):
         mapped = x @ self.weights_
         mapped += self.intercept_
         return np.asarray(mapped)
+
+    def _apply_target(self, y: Array) -> Array:
+        if not self.moves_target:
+            return y
+        return np.asarray(y @ self.arrays_["target_weights"] + self.arrays_["target_intercept"])

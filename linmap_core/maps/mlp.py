@@ -11,7 +11,6 @@ from linmap_core.context import current
 from linmap_core.errors import InputError
 from linmap_core.evaluation.splits import folds_by_group, sample
 from linmap_core.maps.base import Learned, Map
-from linmap_core.maps.registry import register_map
 from linmap_core.maps.ridge import RidgeMap
 from linmap_core.maps.rows import TrainingRows
 from linmap_core.maps.steps import narrowed
@@ -27,7 +26,6 @@ LEARNING_RATE = 1e-3
 PENALTY = 1.0
 
 
-@register_map
 class MLPMap(Map):
     """The control for linearity: ridge, corrected by a network with one hidden layer.
 

@@ -6,12 +6,10 @@ from typing import Any
 import numpy as np
 
 from linmap_core.maps.linear import LinearMap
-from linmap_core.maps.registry import register_map
 from linmap_core.maps.rows import TrainingRows
 from linmap_core.spaces import Array
 
 
-@register_map
 class OrthogonalMap(LinearMap):
     """The best rotation. Between spaces of different widths it also projects or embeds.
 

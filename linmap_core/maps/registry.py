@@ -1,32 +1,40 @@
-"""The maps by name."""
+"""The maps by name: listing, making and loading them."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from importlib import import_module
+from pathlib import Path
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from linmap_core.errors import InputError, choose
+from linmap_core.maps.file import MapFile, damaged
 
 if TYPE_CHECKING:
     from linmap_core.maps.base import Map
 
 Kind = TypeVar("Kind", bound="type[Map]")
 
-# Each is a module of this package, which registers its class when it is imported.
-_BUILT_IN = ("ridge", "orthogonal", "cca", "mlp")
+# Each class is imported when it is first used, so that listing the names loads no scikit-learn.
+_BUILT_IN = {
+    "ridge": "linmap_core.maps.ridge:RidgeMap",
+    "orthogonal": "linmap_core.maps.orthogonal:OrthogonalMap",
+    "cca": "linmap_core.maps.cca:CCAMap",
+    "mlp": "linmap_core.maps.mlp:MLPMap",
+}
 _registered: dict[str, "type[Map]"] = {}
 
 
 class _Maps(Mapping[str, "type[Map]"]):
     def __getitem__(self, method: str) -> "type[Map]":
-        if method in _BUILT_IN:
-            import_module(f"{__package__}.{method}")
-        return _registered[method]
+        if method not in _BUILT_IN:
+            return _registered[method]
+        kind: type[Map] = resolve_name(_BUILT_IN[method])
+        return kind
 
     def __iter__(self) -> Iterator[str]:
-        return iter(dict.fromkeys([*_BUILT_IN, *_registered]))
+        return iter([*_BUILT_IN, *_registered])
 
     def __len__(self) -> int:
-        return len({*_BUILT_IN, *_registered})
+        return len(_BUILT_IN) + len(_registered)
 
     def __contains__(self, method: object) -> bool:
         return method in _BUILT_IN or method in _registered
@@ -40,7 +48,7 @@ def register_map(kind: Kind) -> Kind:
 
     Returns the class, so it also serves as a decorator.
     """
-    if kind.method in _BUILT_IN and kind.__module__ != f"{__package__}.{kind.method}":
+    if kind.method in _BUILT_IN:
         raise InputError(f"The name {kind.method!r} is taken. Give the class its own `method`.")
     _registered[kind.method] = kind
     return kind
@@ -59,4 +67,20 @@ def make_map(method: str, *, tuned: bool = True, **params: Any) -> "Map":
     """
     check_methods([method])
     kind = MAPS[method]
-    return kind(**(({} if tuned else kind.paper_params) | params))
+    return kind(**params) if tuned else kind(**(kind.paper_params | params))
+
+
+def load_map(path: str | Path) -> "Map":
+    """The map that `Map.save` wrote to `path`. A damaged file is refused."""
+    path = Path(path).expanduser()
+    saved = MapFile.read(path)
+    if saved.method not in MAPS:
+        raise InputError(
+            f"{path}: holds a {saved.method!r} map. Call `register_map` on its class first."
+        )
+    try:
+        fitted = make_map(saved.method, **saved.params)
+        fitted.restore(saved.state, saved.source, saved.target)
+    except (KeyError, TypeError) as error:
+        raise damaged(path, error) from error
+    return fitted.advise(saved.purpose, saved.verdict)

@@ -9,7 +9,6 @@ import numpy as np
 from linmap_core.errors import InputError
 from linmap_core.evaluation.splits import folds_by_group
 from linmap_core.maps.linear import LinearMap
-from linmap_core.maps.registry import register_map
 from linmap_core.maps.rows import TrainingRows
 from linmap_core.maps.steps import chunks
 from linmap_core.spaces import Array
@@ -18,7 +17,6 @@ from linmap_core.spaces import Array
 RELATIVE_ALPHAS = np.logspace(-5, 2.6, 20)
 
 
-@register_map
 class RidgeMap(LinearMap):
     """The affine map of the thesis.
 

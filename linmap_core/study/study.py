@@ -150,12 +150,13 @@ class Study:
     def map(self, name: str) -> "Map":
         """The fitted map of a mapped space."""
         from linmap_core.maps import make_map
+        from linmap_core.maps.migrations import upgrade_state
 
         record = self.maps[_spelt(name, self.maps, "map")]
         source, target = self.embeddings[record.source], self.embeddings[record.target]
         linear_map = make_map(record.method, **record.params)
         if record.state is not None:
-            return linear_map.restore(record.state, source.space, target.space)
+            return linear_map.restore(upgrade_state(record.state), source.space, target.space)
         train = self.rows("train")
         return linear_map.fit(source[train], target[train])
 

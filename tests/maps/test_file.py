@@ -31,8 +31,8 @@ def test_damage_to_any_byte_is_refused(tmp_path):
     make_map("ridge", steps=["centre"]).fit(OUTPUTS["train_x"], OUTPUTS["train_y"]).save(path)
     whole = path.read_bytes()
     for place in range(len(whole)):
-        # 3 turns format 2 into format 1, and 41 the padding's spaces into tabs.
-        for flip in (1, 3, 41):
+        # 2 turns format 3 into format 1, and 41 the padding's spaces into tabs.
+        for flip in (2, 41):
             path.write_bytes(whole[:place] + bytes([whole[place] ^ flip]) + whole[place + 1 :])
             with pytest.raises(InputError, match="not a whole linmap map"):
                 load_map(path)
@@ -62,7 +62,7 @@ def test_damage_that_format_1_can_show_is_refused(before, after, tmp_path):
 
 def test_a_newer_format_asks_for_an_upgrade(tmp_path, monkeypatch):
     with monkeypatch.context() as patched:
-        patched.setattr(file, "MAP_FORMAT", 3)
+        patched.setattr(file, "MAP_FORMAT", 4)
         load_map(OLD / "ridge.safetensors").save(tmp_path / "map")
     with pytest.raises(InputError, match="Upgrade"):
         load_map(tmp_path / "map")

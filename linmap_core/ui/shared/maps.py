@@ -10,7 +10,6 @@ import streamlit as st
 from linmap_core.diagnostics.methods import methods_of
 from linmap_core.diagnostics.pair import space_pairs, spaces_of
 from linmap_core.maps import MAPS
-from linmap_core.maps.file import map_bytes
 from linmap_core.study import Study
 from linmap_core.ui import selection
 from linmap_core.ui.shared.maps_choice import MapChoice
@@ -95,7 +94,7 @@ def _downloads(study: Study, source: str, target: str) -> None:
     with st.popover("Take the map away", icon=":material/download:"):
         for name in names:
             file = re.sub(r"[^\w.]+", "-", name.replace("→", "to")).strip("-") + ".safetensors"
-            content = partial(lambda name: map_bytes(study.map(name)), name)
+            content = partial(lambda name: study.map(name).to_bytes(), name)
             st.download_button(as_typed(name), content, file, key=f"map_{name}", on_click="ignore")
         st.caption("A plain safetensors file. To convert vectors with it:")
         st.code("linmap apply MAP vectors.npy --out mapped.npy", "bash")
