@@ -16,12 +16,13 @@ from linmap_core.errors import InputError, choose
 from linmap_core.files import atomic_write
 from linmap_core.maps.file import MapFile
 from linmap_core.maps.profile import Profile
-from linmap_core.maps.rows import TrainingRows, as_matrix
+from linmap_core.maps.rows import ReusedRows, TrainingRows, as_matrix
 from linmap_core.maps.steps import Preparation
 from linmap_core.spaces import Array, Embeddings, Space
 
 # A map's arrays by name, and the values that it chose for its parameters.
 Learned = tuple[dict[str, Array], dict[str, Any]]
+Vectors = ArrayLike | ReusedRows
 # What a map can be fitted for: converting a stored index, or the queries that search one.
 PURPOSES = ("index", "queries")
 
@@ -74,28 +75,33 @@ class Map(TransformerMixin, RegressorMixin, BaseEstimator):
         """Prepared target rows, not centred → the space in which `_apply` lands."""
         return y
 
-    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+    def fit(self, X: Vectors, y: Vectors, groups: ArrayLike | None = None) -> Self:
         """X is (rows, source width), y (rows, target width). Tuning splits none of `groups`."""
         fitted = self.fit_many(X, [y], groups)[0]
-        self.restore(fitted.state(), fitted.source_, fitted.target_).tuned_ = fitted.tuned_
+        self.restore(fitted.state(), fitted.source_, fitted.target_)
+        self.tuned_ = fitted.tuned_
         return self
 
     def fit_many(
-        self, X: ArrayLike, ys: Sequence[ArrayLike], groups: ArrayLike | None = None
+        self, X: Vectors, ys: Sequence[Vectors], groups: ArrayLike | None = None
     ) -> list[Self]:
         """One fitted copy for each target in `ys`. The work on the source is done once."""
         groups = None if groups is None else np.asarray(groups)
-        matrices = _training_matrices(X, ys, groups)
-        source, *targets = (TrainingRows.of(m, self.steps, self.fit_intercept) for m in matrices)
-        profile = Profile.of(source.vectors)
+        sides = [side if isinstance(side, ReusedRows) else ReusedRows(side) for side in (X, *ys)]
+        given = [side.vectors for side in sides]
+        source, *targets = (
+            side.prepared(matrix, self.steps, self.fit_intercept)
+            for side, matrix in zip(sides, _training_matrices(given, groups), strict=True)
+        )
         learned = self._learn(source, targets, groups)
         maps = []
-        for y, target, (arrays, tuned) in zip(ys, targets, learned, strict=True):
-            widths = np.array([len(source.mean), len(target.mean)])
-            profiles = profile, Profile.of(target.vectors)
-            state = _state(arrays, widths, (source.prepare, target.prepare), profiles)
-            maps.append(clone(self).restore(state, _space(X), _space(y)))
-            maps[-1].tuned_ = tuned
+        for y, target, (arrays, tuned) in zip(given[1:], targets, learned, strict=True):
+            widths = np.array([source.width, target.width])
+            steps, profiles = (source.prepare, target.prepare), (source.profile, target.profile)
+            state = _state(arrays, widths, steps, profiles)
+            fitted = clone(self).restore(state, _space(given[0]), _space(y))
+            fitted.tuned_ = tuned
+            maps.append(fitted)
         return maps
 
     def transform(self, X: ArrayLike) -> Array:
@@ -246,37 +252,44 @@ def _state(
     return {prefix + key: array for prefix, part in parts.items() for key, array in part.items()}
 
 
-def _training_matrices(X: ArrayLike, ys: Sequence[ArrayLike], groups: Array | None) -> list[Array]:
+def _training_matrices(given: Sequence[ArrayLike], groups: Array | None) -> list[Array]:
     """The source and then each target, once they are known to make a sound training set."""
-    if any(y is None for y in ys):
+    source, *targets = given
+    if any(y is None for y in targets):
         raise InputError("A map requires y to be passed, but the target y is None.")
-    x = as_matrix(X, "the source")
+    x = as_matrix(source, "the source")
     if len(x) < 2:
         raise InputError(f"A map needs at least 2 training rows, and has {len(x)} sample(s).")
     if groups is not None and len(groups) != len(x):
         raise InputError(f"There are {len(groups):,} groups for {len(x):,} rows. Give one a row.")
-    # A regressor in scikit-learn takes a flat target as one column.
-    columns = (np.asarray(y)[:, None] if np.asarray(y).ndim == 1 else y for y in ys)
-    matrices = [x, *(as_matrix(y, "the target") for y in columns)]
-    for number, (given, matrix) in enumerate(zip([X, *ys], matrices, strict=True)):
-        if len(matrix) != len(x):
+    if not _varying_columns(x, _space(source), "the source").all():
+        warn("A map's source has a constant dimension, which carries no information.")
+    matrices = [x]
+    for target in targets:
+        # A regressor in scikit-learn takes a flat target as one column.
+        is_flat = np.asarray(target).ndim == 1
+        y = as_matrix(np.asarray(target)[:, None] if is_flat else target, "the target")
+        if len(y) != len(x):
             raise InputError(
-                f"The source has {len(x):,} rows and the target {len(matrix):,}. A map needs the "
+                f"The source has {len(x):,} rows and the target {len(y):,}. A map needs the "
                 "same items in the same order."
             )
-        varies = matrix.min(axis=0) != matrix.max(axis=0)
-        if not varies.any():
-            space = _space(given)
-            name = space.name if space else "the target" if number else "the source"
-            raise InputError(
-                f"All {len(x):,} training vectors of {name} are the same, and a constant space "
-                "has no map. Check how they were made."
-            )
-        if not number and not varies.all():
-            warn("A map's source has a constant dimension, which carries no information.")
+        _varying_columns(y, _space(target), "the target")
+        matrices.append(y)
     if len(x) <= x.shape[1]:
         warn(
             "A map was fitted on fewer rows than its source has dimensions, so it can fit "
             "anything in-sample. Trust only held-out scores."
         )
     return matrices
+
+
+def _varying_columns(matrix: Array, space: Space | None, side: str) -> Array:
+    """Whether each column varies. A matrix in which none does is refused."""
+    varies = matrix.min(axis=0) != matrix.max(axis=0)
+    if not varies.any():
+        raise InputError(
+            f"All {len(matrix):,} training vectors of {space.name if space else side} are the "
+            "same, and a constant space has no map. Check how they were made."
+        )
+    return np.asarray(varies)

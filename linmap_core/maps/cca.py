@@ -7,8 +7,8 @@ import numpy as np
 
 from linmap_core.errors import InputError
 from linmap_core.maps.linear import LinearMap
-from linmap_core.maps.rows import TrainingRows
-from linmap_core.maps.steps import shrunk_power
+from linmap_core.maps.rows import TrainingRows, from_spans
+from linmap_core.maps.steps import shrunk
 from linmap_core.spaces import Array
 
 
@@ -33,14 +33,20 @@ class CCAMap(LinearMap):
     ) -> list[tuple[Array, dict[str, Any]]]:
         if self.shrinkage is not None and not 0 <= self.shrinkage <= 1:
             raise InputError(f"Shrinkage must lie between 0 and 1, not {self.shrinkage}.")
-        rows = len(source)
-        whiten = shrunk_power(source.product(source) / rows, rows, -0.5, self.shrinkage)
+        source_axes, source_spread = self._principal_axes(source)
+        whiten = source_axes / source_spread
         solved: list[tuple[Array, dict[str, Any]]] = []
         for target in targets:
-            colour = shrunk_power(target.product(target) / rows, rows, 0.5, self.shrinkage)
-            cross = whiten @ np.linalg.solve(colour, target.product(source) / rows).T
+            axes, spread = self._principal_axes(target)
+            cross = whiten.T @ source.in_span.product(target.in_span) @ (axes / spread)
             u, correlations, vt = np.linalg.svd(cross, full_matrices=False)
             # Directions with no correlation would be paired arbitrarily, so they are left out.
             live = correlations > 1e-6 * correlations[0]
-            solved.append((whiten @ u[:, live] @ vt[live] @ colour, {}))
+            weights = whiten @ u[:, live] @ vt[live] @ (axes * spread).T
+            solved.append((from_spans(weights, source, target), {}))
         return solved
+
+    def _principal_axes(self, rows: TrainingRows) -> tuple[Array, Array]:
+        """The axes as columns, in the span of the rows, and the shrunk deviation along each."""
+        values, axes = rows.in_span.spectrum
+        return axes, np.sqrt(shrunk(values / len(rows), rows.width, len(rows), self.shrinkage))

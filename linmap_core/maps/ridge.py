@@ -1,6 +1,6 @@
 """Ridge regression: W = (XᵀX + λI)⁻¹ XᵀY."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any, ClassVar
 
@@ -9,7 +9,7 @@ import numpy as np
 from linmap_core.errors import InputError
 from linmap_core.evaluation.splits import folds_by_group
 from linmap_core.maps.linear import LinearMap
-from linmap_core.maps.rows import TrainingRows
+from linmap_core.maps.rows import TrainingRows, from_spans
 from linmap_core.maps.steps import chunks
 from linmap_core.spaces import Array
 
@@ -54,73 +54,121 @@ class RidgeMap(LinearMap):
     ) -> list[tuple[Array, dict[str, Any]]]:
         if self.alpha is not None and not self.alpha >= 0:
             raise InputError(f"λ must be 0 or more, not {self.alpha}.")
-        rows, width = source.vectors.shape
-        # W lies in the span of the rows, so a wide source is solved in that smaller basis.
-        basis = np.linalg.qr(np.vstack(list(source)).T)[0] if rows < width else None
-        parts = source if basis is None else [x @ basis for x in source]
-        folds = np.zeros(rows, int)
+        folds = np.zeros(len(source), int)
         if self.alpha is None:
-            folds = folds_by_group(np.arange(rows) if groups is None else groups, self.folds)
-        moments = _fold_moments(parts, targets, folds)
-        total = sum(moments[1:], start=moments[0])
-        values, axes = np.linalg.eigh(total[:-1, : len(total) - 1])
-        ends = np.cumsum([0] + [target.vectors.shape[1] for target in targets]) + len(total)
-        columns = [slice(a, b) for a, b in pairwise(ends)]
+            units = np.arange(len(source)) if groups is None else groups
+            folds = folds_by_group(units, self.folds)
+        kind = _FewRows if source.is_wide else _ManyRows
+        problem = kind(source, targets, folds, self.fit_intercept)
+        values, axes = problem.spectrum
         if self.alpha is not None:
             chosen = [float(self.alpha)] * len(targets)
         else:
-            scaled = RELATIVE_ALPHAS * (values.sum() / width or 1)
+            scaled = RELATIVE_ALPHAS * (values.sum() / source.width or 1)
             alphas = scaled if self.alphas is None else np.asarray(self.alphas, float)
-            errors = sum(
-                _fold_errors(total - held, held, columns, alphas, self.fit_intercept)
-                for held in moments
-            )
+            errors = sum(problem.errors(fold, alphas) for fold in range(folds.max() + 1))
             chosen = alphas[np.argmin(errors, axis=1)].tolist()
-        out = axes if basis is None else basis @ axes
         return [
-            ((out * _inverse(values, alpha)) @ (axes.T @ total[:-1, own]), {"alpha": alpha})
-            for own, alpha in zip(columns, chosen, strict=True)
+            (problem.weights(number, (axes * _inverse(values, alpha)) @ axes.T), {"alpha": alpha})
+            for number, alpha in enumerate(chosen)
         ]
+
+
+class _ManyRows:
+    """Ridge from sums over the rows, which are read once, in chunks.
+
+    moments: for each fold, [X 1]ᵀ [X 1 Y₁ Y₂ …].
+    columns: where each target lies in those.
+    spectrum: the eigenvalues and eigenvectors of XᵀX.
+    """
+
+    def __init__(
+        self, source: TrainingRows, targets: list[TrainingRows], folds: Array, centred: bool
+    ) -> None:
+        self.width, self.centred = source.width, centred
+        self.moments: list[Any] = [0] * (int(folds.max()) + 1)
+        for rows, x, *ys in zip(chunks(len(folds)), source, *targets, strict=True):
+            x = np.hstack([x, np.ones((len(x), 1))])
+            for fold in range(len(self.moments)):
+                inside = folds[rows] == fold
+                left = x[inside]
+                self.moments[fold] += np.hstack([left.T @ left, *(left.T @ y[inside] for y in ys)])
+        self.total = sum(self.moments[1:], start=self.moments[0])
+        ends = np.cumsum([self.width + 1] + [target.width for target in targets])
+        self.columns = [slice(start, end) for start, end in pairwise(ends)]
+        self.spectrum = np.linalg.eigh(self.total[: self.width, : self.width])
+
+    def weights(self, target: int, inverse: Array) -> Array:
+        """W for one target, given (XᵀX + λI)⁻¹."""
+        return np.asarray(inverse @ self.total[: self.width, self.columns[target]])
+
+    def errors(self, fold: int, alphas: Array) -> Array:
+        """`_errors` on one fold, of shape (targets, alphas), with XᵀX = V·diag(e)·Vᵀ.
+
+        There, Z is the fold's rows times V, and B = VᵀXᵀY.
+        """
+        d, held = self.width, self.moments[fold]
+        train = self.total - held
+        mean = train[d] / train[d, d] if self.centred else np.zeros(train.shape[1])
+        values, axes = np.linalg.eigh(train[:d, :d] - train[d, d] * np.outer(mean[:d], mean[:d]))
+        # This takes a row [x 1] to its place on those axes, about the training rows' mean.
+        turn = np.vstack([axes, -mean[:d] @ axes]).T
+        spread, offset = turn @ held[:, : d + 1] @ turn.T, turn @ held[:, d]
+        errors = []
+        for columns in self.columns:
+            b = turn @ train[:, columns]
+            agreement = (turn @ held[:, columns] * b).sum(axis=1) - offset * (b @ mean[columns])
+            errors.append(_errors(values, alphas, spread, b, agreement))
+        return np.array(errors)
+
+
+class _FewRows:
+    """Ridge in the span of the rows, where they are fewer than the source is wide."""
+
+    def __init__(
+        self, source: TrainingRows, targets: list[TrainingRows], folds: Array, centred: bool
+    ) -> None:
+        self.source, self.targets, self.folds, self.centred = source, targets, folds, centred
+        self.spectrum = source.in_span.spectrum
+
+    def weights(self, target: int, inverse: Array) -> Array:
+        """W for one target, given (XᵀX + λI)⁻¹ in the span."""
+        y = self.targets[target]
+        return from_spans(inverse @ self.source.in_span.product(y.in_span), self.source, y)
+
+    def errors(self, fold: int, alphas: Array) -> Array:
+        """`_errors` on one fold, of shape (targets, alphas), with XXᵀ = U·diag(e)·Uᵀ.
+
+        There, Z is the fold's rows times XᵀU, and B = UᵀY.
+        """
+        x, held_x = self._split(self.source, fold)
+        values, axes = np.linalg.eigh(x @ x.T)
+        z = held_x @ x.T @ axes
+        spread, errors = z.T @ z, []
+        for target in self.targets:
+            y, held_y = self._split(target, fold)
+            b = axes.T @ y
+            errors.append(_errors(values, alphas, spread, b, (z * (held_y @ b.T)).sum(axis=0)))
+        return np.array(errors)
+
+    def _split(self, rows: TrainingRows, fold: int) -> tuple[Array, Array]:
+        """The rows outside the fold and those inside it, about the mean of the former."""
+        train, held = rows.in_span[self.folds != fold], rows.in_span[self.folds == fold]
+        mean = train.mean(axis=0) if self.centred else 0
+        return train - mean, held - mean
 
 
 def _inverse(values: Array, alpha: float | Array) -> Array:
     """1 / (eigenvalue + λ), and 0 along directions in which the rows do not vary."""
     live = values > 1e-12 * values.max(initial=0)
-    return np.asarray(live / np.where(live, values + alpha, 1))
+    return np.asarray(1 / np.where(live, values + alpha, np.inf))
 
 
-def _fold_moments(
-    source: Iterable[Array], targets: list[TrainingRows], folds: Array
-) -> list[Array]:
-    """[X 1]ᵀ [X 1 Y₁ Y₂ …] for each fold: all that ridge needs to know of its rows."""
-    moments: list[Any] = [0] * (int(folds.max()) + 1)
-    for rows, x, *ys in zip(chunks(len(folds)), source, *targets, strict=True):
-        x = np.hstack([x, np.ones((len(x), 1))])
-        for fold in range(len(moments)):
-            own = folds[rows] == fold
-            left = x[own]
-            moments[fold] += np.hstack([left.T @ left, *(left.T @ y[own] for y in ys)])
-    return moments
+def _errors(values: Array, alphas: Array, spread: Array, b: Array, agreement: Array) -> Array:
+    """For each λ, the squared error on held-out rows Y, less a constant.
 
-
-def _fold_errors(
-    train: Array, held: Array, columns: list[slice], alphas: Array, centred: bool
-) -> Array:
-    """The held-out squared error, less a constant, of shape (targets, alphas).
-
-    With XᵀX = V·diag(e)·Vᵀ, B = VᵀXᵀY and s = 1 / (e + λ), the prediction for held-out rows Z
-    is Z·V·diag(s)·B. Its error is a quadratic form in s, so each further λ costs almost nothing.
+    With s = 1 / (`values` + λ), the prediction is Z·diag(s)·B. Its error is a quadratic form in s,
+    so each further λ costs almost nothing. `spread` is ZᵀZ, and `agreement` the diagonal of ZᵀYBᵀ.
     """
-    d = len(train) - 1
-    mean = train[d] / train[d, d] if centred else np.zeros(train.shape[1])
-    values, axes = np.linalg.eigh(train[:d, :d] - train[d, d] * np.outer(mean[:d], mean[:d]))
-    # This takes a row [x 1] to its place on those axes, about the training rows' mean.
-    turn = np.vstack([axes, -mean[:d] @ axes]).T
-    spread, offset = turn @ held[:, : d + 1] @ turn.T, turn @ held[:, d]
     s = _inverse(values, alphas[:, None])
-    errors = []
-    for own in columns:
-        b = turn @ train[:, own]
-        agreement = np.einsum("ij,ij->i", turn @ held[:, own], b) - offset * (b @ mean[own])
-        errors.append(np.einsum("ai,ai->a", s @ (spread * (b @ b.T)), s) - 2 * s @ agreement)
-    return np.array(errors)
+    return np.asarray(np.einsum("ai,ai->a", s @ (spread * (b @ b.T)), s) - 2 * s @ agreement)

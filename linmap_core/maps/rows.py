@@ -1,29 +1,35 @@
-"""The rows that a map is given: checked, and served to its solver in chunks."""
+"""The rows that a map is given: checked, served to its solver in chunks, and decomposed once."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.linalg import lapack, qr
 from sklearn.utils import check_array
 
 from linmap_core.errors import InputError
+from linmap_core.maps.profile import Profile
 from linmap_core.maps.steps import Preparation, chunks, fit_steps
 from linmap_core.spaces import Array, Embeddings
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class TrainingRows:
-    """One space's training rows. Iterating gives them in prepared, centred, float64 chunks.
+    """One space's training rows, X. Iterating gives them in prepared, centred, float64 chunks.
 
     vectors: as given, shape (rows, width). They may lie on disk.
     mean: what centring takes from the prepared rows, shape (width,).
+    unshuffled, order: where these rows are `unshuffled[order]`, whose decompositions they share.
     """
 
     vectors: Array
     prepare: Preparation
     mean: Array
+    unshuffled: "TrainingRows | None" = None
+    order: Array | None = None
 
     @classmethod
     def of(cls, vectors: Array, steps: Sequence[str], centred: bool) -> Self:
@@ -44,9 +50,102 @@ class TrainingRows:
     def __iter__(self) -> Iterator[Array]:
         return (self[rows] for rows in chunks(len(self)))
 
-    def product(self, other: Self) -> Array:
+    @property
+    def width(self) -> int:
+        return len(self.mean)
+
+    @property
+    def is_wide(self) -> bool:
+        """Whether the rows are too few to span their space."""
+        return len(self) < self.width
+
+    def product(self, other: "TrainingRows") -> Array:
         """XᵀY, shape (own width, other's width)."""
+        if other is self:
+            return np.asarray(sum(x.T @ x for x in self))
         return np.asarray(sum(x.T @ y for x, y in zip(self, other, strict=True)))
+
+    def shuffled(self, order: Array) -> "TrainingRows":
+        return replace(self, vectors=self.vectors[order], unshuffled=self, order=order)
+
+    @cached_property
+    def profile(self) -> Profile:
+        return self.unshuffled.profile if self.unshuffled else Profile.of(self.vectors)
+
+    @cached_property
+    def spectrum(self) -> tuple[Array, Array]:
+        """The eigenvalues of XᵀX, and its eigenvectors as columns."""
+        if self.unshuffled:
+            return self.unshuffled.spectrum
+        values, axes = np.linalg.eigh(self.product(self))
+        return values, axes
+
+    @property
+    def in_span(self) -> "TrainingRows":
+        """The rows in an orthonormal basis of their span, in which they are at most `rows` wide.
+
+        A solver finds the same map there for far less work, and `from_spans` brings it back.
+        """
+        return self._coordinates if self.is_wide else self
+
+    @cached_property
+    def _coordinates(self) -> "TrainingRows":
+        if self.unshuffled and self.order is not None:
+            return self.unshuffled.in_span.shuffled(self.order)
+        coordinates = np.triu(self._reflections[0][: len(self)]).T
+        return TrainingRows.of(coordinates, (), centred=False)
+
+    @cached_property
+    def _reflections(self) -> tuple[Array, Array]:
+        """Xᵀ = QR as LAPACK packs it. The first columns of Q are the basis of `in_span`."""
+        if self.unshuffled:
+            return self.unshuffled._reflections
+        packed, scales = qr(self[:].T, mode="raw", overwrite_a=True, check_finite=False)[0]
+        return packed, scales
+
+    def _turned_back(self, matrix: Array) -> Array:
+        """Q · `matrix`, whose missing rows count as zeros. Shape (width, the matrix's columns)."""
+        if not self.is_wide:
+            return matrix
+        padded = np.zeros((self.width, matrix.shape[1]), order="F")
+        padded[: len(matrix)] = matrix
+        workspace = 128 * max(padded.shape) + 8192
+        turned = lapack.dormqr("L", "N", *self._reflections, padded, workspace, overwrite_c=True)
+        return np.asarray(turned[0])
+
+
+def from_spans(weights: Array, source: TrainingRows, target: TrainingRows) -> Array:
+    """Weights between the two `in_span` as weights of shape (source width, target width).
+
+    Any further rows and columns of `weights` join the directions outside the spans.
+    """
+    return source._turned_back(target._turned_back(weights.T).T)
+
+
+@dataclass(frozen=True, eq=False)
+class ReusedRows:
+    """Vectors that several maps are fitted on, as source or target, and that are decomposed once.
+
+    `Map.fit` takes them in place of the vectors.
+    """
+
+    vectors: ArrayLike
+    _shuffle: "tuple[ReusedRows, Array] | None" = None
+    _prepared: dict[Any, TrainingRows] = field(default_factory=dict)
+
+    def shuffled(self, order: Array) -> "ReusedRows":
+        """The same rows in another order, as a shuffled control needs them."""
+        return ReusedRows(self.vectors, (self, order))
+
+    def prepared(self, matrix: Array, steps: Sequence[str], centred: bool) -> TrainingRows:
+        """`matrix` is `vectors`, checked."""
+        if self._shuffle:
+            unshuffled, order = self._shuffle
+            return unshuffled.prepared(matrix, steps, centred).shuffled(order)
+        key = tuple(steps), centred
+        if key not in self._prepared:
+            self._prepared[key] = TrainingRows.of(matrix, steps, centred)
+        return self._prepared[key]
 
 
 def as_matrix(vectors: ArrayLike, what: str, first_row: int = 1) -> Array:

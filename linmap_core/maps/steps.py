@@ -23,22 +23,21 @@ def narrowed(array: Array) -> Array:
     return array.astype(np.float32 if largest == 0 or 1e-30 < largest < 1e30 else np.float64)
 
 
-def shrunk_power(covariance: Array, rows: int, power: float, shrinkage: float | None) -> Array:
-    """((1 - s)·C + s·μ·I) ** power, where μ is C's mean eigenvalue.
+def shrunk(values: Array, width: int, rows: int, shrinkage: float | None) -> Array:
+    """The eigenvalues of (1 - s)·C + s·μ·I, where μ is the mean eigenvalue of the covariance C.
 
+    `values` are those of C. Where they are fewer than its `width`, the others are 0.
     With no `shrinkage`, s is the oracle approximating estimate (Chen et al. 2010), which nears 0
     with many rows and keeps C invertible with few.
     """
-    values, axes = np.linalg.eigh(covariance)
-    mean, width = float(values.mean()), len(values)
+    mean = float(values.sum()) / width
     if mean <= 0:
-        return np.eye(width)
+        return np.ones(len(values))
     if shrinkage is None:
         square = float((values**2).sum()) / width**2
         spread = (rows + 1) * (square - mean**2 / width)
         shrinkage = min((square + mean**2) / spread, 1.0) if spread > 0 else 1.0
-    values = np.maximum((1 - shrinkage) * values + shrinkage * mean, 1e-10 * mean)
-    return np.asarray((axes * values**power) @ axes.T)
+    return np.asarray(np.maximum((1 - shrinkage) * values + shrinkage * mean, 1e-10 * mean))
 
 
 @dataclass(frozen=True)
@@ -80,5 +79,7 @@ def fit_steps(steps: Sequence[str], vectors: Array) -> Preparation:
             state[f"{i}.scale"] = narrowed(1 / np.where(varies, spread, spread.max() or 1))
         elif step == "whiten":
             covariance = np.asarray(sum(part.T @ part for part in centred)) / rows
-            state[f"{i}.scale"] = narrowed(shrunk_power(covariance, rows, -0.5, None))
+            values, axes = np.linalg.eigh(covariance)
+            spread = np.sqrt(shrunk(values, len(values), rows, None))
+            state[f"{i}.scale"] = narrowed((axes / spread) @ axes.T)
     return Preparation(tuple(steps), state)
