@@ -37,6 +37,6 @@ def read_articles() -> list[Article]:
         elif line and not line.startswith("#"):
             found[-1][3].append(line)
     return [
-        Article(f"news-{number:02}", topic, split, incident, "\n".join(lines))
+        Article(f"news-{number:03}", topic, split, incident, "\n".join(lines))
         for number, (topic, split, incident, lines) in enumerate(found, 1)
     ]
