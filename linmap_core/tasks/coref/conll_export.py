@@ -54,9 +54,7 @@ def _brackets(doc_id: str, tokens: list[Span], mentions: list[tuple[int, int, in
     open_until: dict[int, list[int]] = defaultdict(list)
     for first, last, cluster in sorted(spans, key=lambda span: (span[0], -span[1], span[2])):
         if any(first <= end < last for end in open_until[cluster]):
-            warn(
-                f"{doc_id!r}: two mentions of a cluster overlap, which CoNLL can only show nested."
-            )
+            warn("Two mentions of a cluster overlap, which CoNLL can only show nested.", [doc_id])
         if first == last:
             marks[first].append(f"({cluster})")
         else:

@@ -22,7 +22,7 @@ from linmap_core.tasks.coref.mentions import mention_table
 from linmap_core.tasks.coref.options import CorefOptions
 from linmap_core.tasks.coref.passages import MentionPassages, in_sentences
 from linmap_core.tasks.coref.read.articles import read_articles
-from linmap_core.tasks.coref.read.corpora import read_corpus
+from linmap_core.tasks.coref.read.corpora import overlap_of, read_corpus
 from linmap_core.tasks.coref.results import Results
 from linmap_core.tasks.coref.scoring.evaluator import Evaluator
 from linmap_core.tasks.coref.training.trained import (
@@ -68,6 +68,8 @@ def study_of(corpus: Corpus, options: CorefOptions, earlier: Study | None = None
     else:
         items = roles.with_scored(items, options)
         check_learnable(options, items)
+        if options.rules.holds_out and (overlap := overlap_of(corpus, chosen)):
+            warn(overlap)
 
     def stored(space: Embeddings) -> Embeddings:
         return space.halved() if options.compact else space

@@ -146,7 +146,7 @@ def test_the_cluster_that_joins_all_documents_is_named(tmp_path):
     rows = pd.concat([events, reuters.assign(cluster="Reuters")])
     notes = run(rows, tmp_path, {"a": planted(rows)}).notes
     assert "join 40 of the 40 documents" in notes[0]
-    assert "entity cluster 'Reuters' alone stands in 40" in notes[0]
+    assert "For example: 'Reuters'" in notes[0]
     assert "--seed cannot move them" in notes[0]
 
 

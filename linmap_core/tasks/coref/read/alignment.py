@@ -7,6 +7,7 @@ from pathlib import Path
 
 from linmap_core.context import warn
 from linmap_core.errors import InputError
+from linmap_core.evaluation.splits import folded
 from linmap_core.inputs.text import as_file, read_text
 from linmap_core.tasks.coref.read.formats import reader_of
 from linmap_core.tasks.coref.read.parts import Part, Role, Token, joined
@@ -30,20 +31,27 @@ def read_pairs(key: Path, response: Path) -> list[tuple[Clusters, Clusters]]:
     scope_of = {address[:2]: part.scope for address, part in gold.items()}
     if unmatched := scope_of.keys() ^ {address[:2] for address in predicted}:
         warn(
-            f"{len(unmatched):,} documents, such as {min(unmatched)[0]!r}, are in only one file. "
-            "Those of the key count as missed, and those of the response are not scored."
+            f"{len(unmatched):,} documents are in only one file. Those of the key count as missed, "
+            "and those of the response are not scored.",
+            sorted(name for name, _ in unmatched),
         )
     predicted = {address: part for address, part in predicted.items() if address[:2] in scope_of}
     _check_tokens(gold, predicted)
+    _check_some_match(gold, predicted)
+    if _spans_scopes(gold, predicted):
+        warn(
+            "The key's clusters span documents, but the response's ids hold within a document or "
+            "block, so it links nothing across them. If it should, put its documents in one block."
+        )
     clusters: dict[str, list[dict[Hashable, set[Hashable]]]] = {
         scope: [defaultdict(set), defaultdict(set)] for scope in scope_of.values()
     }
     for side, parts in enumerate((gold, predicted)):
         for address, part in parts.items():
-            own = clusters[scope_of[address[:2]]][side]
+            members = clusters[scope_of[address[:2]]][side]
             for mention in part.mentions:
                 span = address, mention.tokens, mention.zeros
-                own[(part.scope, mention.cluster) if mention.cluster else span].add(span)
+                members[(part.scope, mention.cluster) if mention.cluster else span].add(span)
     return [(list(ours.values()), list(theirs.values())) for ours, theirs in clusters.values()]
 
 
@@ -90,32 +98,70 @@ def _by_position(gold: list[Part], predicted: list[Part]) -> tuple[list[Part], l
 def _check_tokens(gold: dict[_Address, Part], predicted: dict[_Address, Part]) -> None:
     """A mention is known by its tokens' numbers, so one token more shifts every later mention."""
     worded = all(_has_words(parts) for parts in (gold, predicted))
-    count, first = 0, ""
+    respelt: list[str] = []
     for address, ours in gold.items():
         if not (theirs := predicted.get(address)):
             continue
-        pairs = [(a, theirs.tokens[at]) for at, a in ours.tokens.items() if at in theirs.tokens]
-        unlike = [(a, b) for a, b in pairs if worded and a.word and b.word and a.word != b.word]
-        where = _difference(*unlike[0]) if unlike else ""
+        unlike = _unlike_tokens(ours, theirs) if worded else []
+        problem = ""
         if ours.whole and theirs.whole and len(ours.tokens) != len(theirs.tokens):
+            problem = (
+                f"It has {len(theirs.tokens):,} tokens in {ours.document!r}, and the key has "
+                f"{len(ours.tokens):,}."
+            )
+        elif any(set(m.tokens) <= set(unlike) for m in ours.mentions if m.tokens):
+            problem = f"A mention in {ours.document!r} stands on other words in the two files."
+        if problem:
+            where = _difference(ours.tokens[unlike[0]], theirs.tokens[unlike[0]]) if unlike else ""
             raise InputError(
                 f"{theirs.file}: is not tokenised as the key is, so their mentions cannot be "
-                f"matched. It has {len(theirs.tokens):,} tokens in {ours.document!r}, and the key "
-                f"has {len(ours.tokens):,}. {where}Write the response with the tokens of the key."
+                f"matched. {problem} {where}Write the response with the tokens of the key."
             )
-        count, first = count + len(unlike), first or where
-    if count:
+        respelt += [theirs.tokens[at].word for at in unlike]
+    if respelt:
         warn(
-            f"{count:,} token(s) are another word in the response than in the key. {first}Mentions "
-            "are matched by position, so the scores are wrong if the two are tokenised differently."
+            f"{len(respelt):,} token(s) are another word in the response than in the key. No "
+            "mention has moved, so the scores stand.",
+            respelt,
         )
-    if strays := [
-        part for address, part in predicted.items() if part.whole and address not in gold
-    ]:
+    if strays := [part for at, part in predicted.items() if part.whole and at not in gold]:
         warn(
-            f"{len(strays):,} context(s) of the response, such as one in {strays[0].document!r}, "
-            "have other words than any in the key. Their mentions count as wrong."
+            f"{len(strays):,} context(s) of the response have other words than any in their "
+            "document in the key. Their mentions count as wrong.",
+            dict.fromkeys(part.document for part in strays),
         )
+
+
+def _unlike_tokens(ours: Part, theirs: Part) -> list[int]:
+    """The numbers of the tokens that are one word in the key and another in the response."""
+    words = (
+        (at, t.word, theirs.tokens[at].word) for at, t in ours.tokens.items() if at in theirs.tokens
+    )
+    return [at for at, a, b in words if a and b and a != b and folded(a) != folded(b)]
+
+
+def _check_some_match(gold: dict[_Address, Part], predicted: dict[_Address, Part]) -> None:
+    """Where a file has no words to compare, a shift shows only in that nothing matches."""
+    key, response = (
+        {(address, m.tokens, m.zeros) for address, part in parts.items() for m in part.mentions}
+        for parts in (gold, predicted)
+    )
+    if response and key.isdisjoint(response):
+        raise InputError(
+            f"{next(iter(predicted.values())).file}: none of its {len(response):,} mentions stands "
+            "on the tokens of a mention in the key. Check that both files have the same tokens, "
+            "count them from 0, and end a span in the same way."
+        )
+
+
+def _spans_scopes(gold: dict[_Address, Part], predicted: dict[_Address, Part]) -> bool:
+    """Whether a gold cluster has mentions in parts between which the response cannot link."""
+    scopes = defaultdict(set)
+    for address in gold.keys() & predicted.keys():
+        for mention in gold[address].mentions:
+            if mention.cluster:
+                scopes[gold[address].scope, mention.cluster].add(predicted[address].scope)
+    return any(len(found) > 1 for found in scopes.values())
 
 
 def _has_words(parts: dict[_Address, Part]) -> bool:

@@ -18,6 +18,8 @@ _END = re.compile(r"#\s*end document", re.IGNORECASE)
 _HEADER = re.compile(r"\(?(.*?)\)?;?(?: part (\d{1,9}))?", re.IGNORECASE)
 # With no * in an id, a column of parses or named entities is not taken for coreference.
 _BRACKET = re.compile(r"(\()?([^()|*\s]+)(\))?")
+# No document has so many clusters that it would count up to such a number.
+_LONG_ID = re.compile(r"[1-9]\d{5}")
 _SAMPLE = 5000
 _GVC_SECTIONS = {"DCT", "TITLE", "BODY"}
 
@@ -49,13 +51,28 @@ def read_conll(file: File, text: str, role: Role) -> list[Part]:
         return _gvc(file, blocks, role)
     layout = _layout(file, sample)
     parts = [part for name, rows in blocks.items() for part in _parts(file, name, rows, layout)]
-    named = {(m.cluster, part.scope) for part in parts for m in part.mentions}
-    blocks_of = Counter(name for name, _ in named if name and not name.isdecimal())
-    if shared := [name for name, count in blocks_of.items() if count > 1]:
+    return _linked_across_blocks(file, parts)
+
+
+def _linked_across_blocks(file: File, parts: list[Part]) -> list[Part]:
+    """Ids hold within a block, unless those that recur are too long to be a block's own count."""
+    named = {(m.cluster or "", part.scope) for part in parts for m in part.mentions}
+    recurring = sorted(name for name, count in Counter(n for n, _ in named).items() if count > 1)
+    long = [name for name in recurring if _LONG_ID.search(name)]
+    if 2 * len(long) > len(recurring):
         warn(
-            f"{file.name}: {len(shared):,} cluster id(s), such as {min(shared)!r}, stand in "
-            "several #begin document blocks, and count as another cluster in each. If they hold "
-            "across documents, put all documents in one block."
+            f"{file.name}: {len(long):,} long cluster id(s) stand in several #begin document "
+            "blocks, so its ids were read as holding across documents. The reference scorer "
+            "would keep the blocks apart.",
+            long,
+        )
+        return [replace(part, scope="") for part in parts]
+    if lettered := [name for name in recurring if not name.isdecimal()]:
+        warn(
+            f"{file.name}: {len(lettered):,} cluster id(s) stand in several #begin document "
+            "blocks, and count as another cluster in each. If they hold across documents, put all "
+            "documents in one block.",
+            lettered,
         )
     return parts
 
@@ -204,7 +221,7 @@ def _marked(parts: list[Part], brackets: list[list[list[Bracket]]]) -> list[Part
 
 def _last_cell(file: File, row: _Row, layout: _Layout) -> list[Bracket]:
     needed = 1 if layout.word is None else layout.word + 2
-    if len(row.cells) + row.open_ended < needed:
+    if len(row.cells) + int(row.open_ended) < needed:
         raise InputError(
             f"{file}, {row.place}: {len(row.cells)} columns, but the other lines have their word "
             f"in column {needed - 1} and coreference after it. Fill in the line."

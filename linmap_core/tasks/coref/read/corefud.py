@@ -177,7 +177,7 @@ def _linked_across(file: File, parts: list[Part]) -> bool:
         else "They link those documents. If they should not, write GRP for eid in # global.Entity."
     )
     warn(
-        f"{file.name}: {len(shared):,} entity id(s), such as {min(shared)!r}, stand in several "
-        f"documents. {reading}"
+        f"{file.name}: {len(shared):,} entity id(s) stand in several documents. {reading}",
+        sorted(shared),
     )
     return not restarts

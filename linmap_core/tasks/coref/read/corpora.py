@@ -1,7 +1,7 @@
 """From a name or a path to a corpus in which every mention has a split."""
 
-from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 from itertools import compress
 from pathlib import Path
@@ -10,10 +10,16 @@ import numpy as np
 
 from linmap_core.context import warn
 from linmap_core.errors import InputError
-from linmap_core.evaluation.splits import SHARES, linked_groups, split_by_group
+from linmap_core.evaluation.splits import (
+    SHARES,
+    linked_groups,
+    overlap_sentence,
+    repeat_groups,
+    split_by_group,
+)
 from linmap_core.inputs.registry import data_folder
 from linmap_core.inputs.text import read_text
-from linmap_core.tasks.coref.corpus import Corpus
+from linmap_core.tasks.coref.corpus import Corpus, Mention
 from linmap_core.tasks.coref.read.demo import read_demo
 from linmap_core.tasks.coref.read.ecbplus import holds_ecbplus, read_ecbplus
 from linmap_core.tasks.coref.read.folders import read_folder
@@ -39,47 +45,55 @@ def read_corpus(
     if not mentions:
         raise InputError(f"{data}: no mention is marked in it. Mark some, or see --find-mentions.")
     if all(mention.split for mention in mentions):
-        # The splits of a corpus that linmap knows are those of the literature.
-        if not corpus.credit:
-            _note_leaks(corpus)
         return corpus
     splits = _dealt(corpus, seed) if deal else ["test"] * len(mentions)
     placed = [replace(m, split=s) for m, s in zip(mentions, splits, strict=True)]
     return replace(corpus, mentions=placed, given_splits=False)
 
 
+def overlap_of(corpus: Corpus, mentions: Sequence[Mention]) -> str:
+    """A sentence if the splits of these mentions overlap, and otherwise nothing."""
+    splits = [mention.split for mention in mentions]
+    for shared, keys in _ties(corpus, mentions).items():
+        if sentence := overlap_sentence(splits, keys, "mentions", shared):
+            return sentence
+    return ""
+
+
+def _ties(corpus: Corpus, mentions: Sequence[Mention]) -> dict[str, list[Hashable]]:
+    """What two mentions in different splits must not share, with each mention's key for it.
+
+    A mention that has no cluster or topic gets its row in their place, which no other has.
+    """
+    documents = corpus.documents
+    copies = repeat_groups(texts=[[document.text for document in documents.values()]])
+    copy_of = dict(zip(documents, copies.tolist(), strict=True))
+    ties: dict[str, list[Hashable]] = {
+        "a document": [copy_of[m.doc_id] for m in mentions],
+        "a gold cluster": [m.row if m.cluster is None else (m.type, m.cluster) for m in mentions],
+    }
+    # A topic that every document has tells no story from another.
+    if len({document.topic for document in documents.values()}) > 1:
+        ties["a topic"] = [documents[m.doc_id].topic or m.row for m in mentions]
+    return ties
+
+
 def _dealt(corpus: Corpus, seed: int) -> list[str]:
     """Documents that share a cluster of either type stay together, since both types train."""
     mentions = corpus.mentions
-    keys = [("document", m.doc_id) if m.cluster is None else (m.type, m.cluster) for m in mentions]
-    groups = linked_groups((m.doc_id for m in mentions), keys)
-    largest = groups == np.bincount(groups).argmax()
-    places = {(m.doc_id, key) for m, key in compress(zip(mentions, keys, strict=True), largest)}
-    documents = len({doc_id for doc_id, _ in places})
-    if largest.mean() > SHARES["train"] and documents > 1:
-        reach = Counter(key for _, key in places)
-        kind, name = widest = min(reach, key=lambda key: (-reach[key], key))
+    groups = linked_groups(*_ties(corpus, mentions).values())
+    largest = list(compress(mentions, groups == np.bincount(groups).argmax()))
+    documents = {mention.doc_id for mention in largest}
+    if len(largest) > SHARES["train"] * len(mentions) and len(documents) > 1:
+        places = sorted({(m.cluster, m.doc_id) for m in largest if m.cluster is not None})
+        reach = Counter(cluster for cluster, _ in places)
         warn(
-            f"Gold clusters join {documents:,} of the {len({m.doc_id for m in mentions}):,} "
-            f"documents into one group: the {f'{kind} cluster'.strip()} {name!r} alone stands in "
-            f"{reach[widest]:,}. A group is never parted, so --seed cannot move them. Add a split "
-            "column, or leave out the clusters that span stories."
+            f"Topics, repeated texts and gold clusters join {len(documents):,} of the "
+            f"{len({m.doc_id for m in mentions}):,} documents into one group, which --seed cannot "
+            "part. Add a split column, or leave out any clusters that span stories.",
+            [cluster for cluster, count in reach.most_common(1) if count > 1],
         )
     return list(split_by_group(groups, seed).tolist())
-
-
-def _note_leaks(corpus: Corpus) -> None:
-    sides = defaultdict(set)
-    for mention in corpus.mentions:
-        sides[f"document {mention.doc_id!r}"].add(mention.split)
-        if mention.cluster is not None:
-            sides[f"{mention.type} cluster {mention.cluster!r}".strip()].add(mention.split)
-    if shared := [name for name, splits in sides.items() if len(splits) > 1]:
-        warn(
-            f"{corpus.title}: {len(shared):,} document(s) or cluster(s) stand in more than one "
-            f"split, such as {shared[0]}, which can flatter the scores. Cluster names hold across "
-            "documents."
-        )
 
 
 def _read(data: str, columns: Mapping[str, str] | None) -> Corpus:

@@ -69,8 +69,8 @@ def _left_out(path: Path, files: list[File], kept: list[File], why: str) -> None
     names = set(map(str, kept))
     if others := [file for file in files if str(file) not in names]:
         warn(
-            f"{path.name}: {len(others):,} file(s), such as {others[0].name!r}, {why}. "
-            "They are left out."
+            f"{path.name}: {len(others):,} file(s) {why}. They are left out.",
+            (file.name for file in others),
         )
 
 

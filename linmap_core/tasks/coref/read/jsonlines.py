@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import accumulate, groupby
 
 from linmap_core.context import warn
+from linmap_core.errors import InputError
 from linmap_core.inputs.text import File
 from linmap_core.tasks.coref.read.parts import Part, Role, Token, TokenMention, without_repeats
 from linmap_core.tasks.coref.read.records import Record, records
@@ -29,20 +30,20 @@ def read_jsonlines(file: File, text: str, role: Role) -> list[Part]:
         sentences = _sentences(record)
         tokens, word_of = _tokens(record, sentences)
         # PreCo and the word-level models end a span after its last token.
-        past = source == "mention_clusters" or "cased_words" in record.fields
+        ends_after = source == "mention_clusters" or "cased_words" in record.fields
         starts, mentions = [0, *accumulate(map(len, sentences))], []
         for cluster, spans in enumerate(record.nested(source, int, 3, "[[[0, 1], [6, 6]]]")):
             for span in spans:
-                first, last = _span(record, span, starts, past)
+                first, last = _span(record, span, starts, ends_after)
                 own = tuple(range(word_of[first], word_of[last] + 1))
                 mentions.append(TokenMention(own, str(cluster), record.place))
-                widths += [] if past else [last - first + 1]
+                widths += [] if ends_after else [last - first + 1]
         name = _name(record) or f"{file.stem if role == 'corpus' else 'document'} {number}"
         parts.append(Part(file, name, f"{number}", dict(enumerate(tokens)), mentions))
     if len(widths) >= _ENOUGH_MENTIONS and min(widths) > 1:
-        warn(
-            f"{file.name}: none of its {len(widths):,} mentions is one token long. A span ends at "
-            "its last token. If these end after it, take 1 from each end."
+        raise InputError(
+            f"{file}: none of its {len(widths):,} mentions is one token long, so its spans seem "
+            "to end after their last token. End each at its last token: take 1 from each end."
         )
     return without_repeats(parts)
 
@@ -87,14 +88,17 @@ def _tokens(record: Record, sentences: list[list[str]]) -> tuple[list[Token], Se
     return tokens, word_of
 
 
-def _span(record: Record, span: list[int], starts: list[int], past: bool) -> tuple[int, int]:
+def _span(record: Record, span: list[int], starts: list[int], ends_after: bool) -> tuple[int, int]:
     """The first and last token of [start, end], or of [sentence, start, end]."""
     low, high = 0, starts[-1] if len(span) == 2 else 0
     if len(span) == 3 and 0 <= span[0] < len(starts) - 1:
         low, high = starts[span[0]], starts[span[0] + 1]
-    if not high or not low <= low + span[-2] <= low + span[-1] - past < high:
+    first, last = 0, 0
+    if high:
+        first, last = low + span[-2], low + (span[-1] - 1 if ends_after else span[-1])
+    if not low <= first <= last < high:
         raise record.error(
             f"the span {span[:4]} is empty or lies outside its {'sentence' if span[2:] else 'text'}"
-            f". Count tokens from 0, and end a span {'after' if past else 'at'} its last one."
+            f". Count tokens from 0, and end a span {'after' if ends_after else 'at'} its last one."
         )
-    return low + span[-2], low + span[-1] - past
+    return first, last

@@ -66,7 +66,7 @@ def read_mention_json(file: File, text: str, role: Role) -> list[Part]:
         problem = f"the token numbers of {len(misses):,} of {count:,} mentions miss their words"
         if len(misses) > _MOST_MISSES * count:
             raise InputError(f"{file}: {problem}: {misses[0]}. Count tokens from 0 in their text.")
-        warn(f"{file.name}: {problem}: {misses[0]}. The numbers were followed.")
+        warn(f"{file.name}: {problem}. The numbers were followed.", misses)
     if role != "corpus":
         if not any(mention.cluster for part in parts.values() for mention in part.mentions):
             raise InputError(f"{file}: no mention has a cluster. Add {' or '.join(_GOLD)} to each.")

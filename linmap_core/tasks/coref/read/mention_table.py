@@ -13,11 +13,23 @@ from linmap_core.tasks.coref.corpus import Corpus, Document, Mention
 REQUIRED = ("doc_id", "text", "start", "end")
 OPTIONAL = ("cluster", "type", "split", "topic")
 _ODD_SPANS = 0.1
+# The usual slips in counting offsets, as what mends start and end.
+_SLIPS = {
+    (0, 1): "Add 1 to each end",
+    (-1, 0): "Take 1 from each start",
+    (-1, -1): "Take 1 from each start and end",
+    (0, -1): "Take 1 from each end",
+    (1, 1): "Add 1 to each start and end",
+}
+# A column may hold what one of ours does if its name has one of these in it.
+_HINTS = {"cluster": ("cluster", "coref", "chain", "gold"), "topic": ("topic", "story")}
+_SPLIT_VALUES = {"train", "training", "dev", "development", "val", "valid", "validation", "test"}
 _TYPES = {"event": "event", "events": "event", "entity": "entity", "entities": "entity"}
 
 
 def read_mention_table(path: Path, columns: Mapping[str, str] | None = None) -> Corpus:
     table = read_table(path, REQUIRED, OPTIONAL, columns=columns, keep_all=True)
+    _check_unread_columns(table, columns or {})
     ids = table.strings("doc_id")
     spans = list(zip(table.integers("start").tolist(), table.integers("end").tolist(), strict=True))
     texts = _with_counted_line_ends(table, _texts(table, ids), ids, spans)
@@ -40,11 +52,12 @@ def read_mention_table(path: Path, columns: Mapping[str, str] | None = None) -> 
         split = "" if splits is None else str(splits[i])
         mention = Mention(doc_id, ((start, end),), clusters[i], kind, split, i)
         if mentions.setdefault((doc_id, start, end, kind), mention) is not mention:
-            repeats[f"row {row} ({doc_id!r} {start}:{end}, {text[start:end][:40]!r})"] = mention
+            repeats[f"{text[start:end][:40]} (row {row}, {doc_id} {start}:{end})"] = mention
     if repeats:
         warn(
             f"{path.name}: {len(repeats):,} row(s) repeat an earlier span, and only its first row "
-            f"counts: {', '.join(list(repeats)[:5])}."
+            "counts.",
+            repeats,
         )
     _check_offsets(table, texts, ids, spans)
     if splits is not None and "test" not in splits:
@@ -58,6 +71,31 @@ def read_mention_table(path: Path, columns: Mapping[str, str] | None = None) -> 
         repeats=list(repeats.values()),
         own_columns=_own_columns(table, columns or {}),
     )
+
+
+def _check_unread_columns(table: Table, columns: Mapping[str, str]) -> None:
+    """Refuses a table that seems to have one of the optional columns under another name."""
+    assert table.as_given is not None
+    read = {column_key(columns.get(name, name)) for name in (*REQUIRED, *OPTIONAL)}
+    unread = {n: cells for n, cells in table.as_given.items() if column_key(str(n)) not in read}
+    for ours in OPTIONAL:
+        if ours in table or ours in columns:
+            continue
+        if candidates := [str(n) for n, cells in unread.items() if _may_hold(ours, str(n), cells)]:
+            raise InputError(
+                f"{table.name}: has no column {ours}, which decides the scores, but it has "
+                f"{', '.join(map(repr, candidates))}. Name the one to use, as in --columns "
+                f"'{ours}={candidates[0]}', or give --columns {ours}= to use none."
+            )
+
+
+def _may_hold(ours: str, name: str, cells: pd.Series) -> bool:
+    values = {cell.strip().lower() for cell in cells.unique()} - {""}
+    if not values:
+        return False
+    if ours in _HINTS:
+        return any(hint in column_key(name) for hint in _HINTS[ours])
+    return values.issubset(_SPLIT_VALUES if ours == "split" else _TYPES)
 
 
 def _own_columns(table: Table, columns: Mapping[str, str]) -> pd.DataFrame:
@@ -107,23 +145,30 @@ def _with_counted_line_ends(
 def _is_whole(text: str, start: int, end: int) -> bool:
     words = text[start:end]
     cuts_word = any(0 < at < len(text) and text[at - 1 : at + 1].isalnum() for at in (start, end))
-    return end <= len(text) and words == words.strip() and not cuts_word
+    return 0 <= start < end <= len(text) and words == words.strip() and not cuts_word
 
 
 def _check_offsets(
     table: Table, texts: dict[str, str], ids: list[str], spans: list[tuple[int, int]]
 ) -> None:
-    odd = [
-        (row, texts[doc_id][start:end])
-        for row, doc_id, (start, end) in zip(table.frame.index, ids, spans, strict=True)
-        if not _is_whole(texts[doc_id], start, end)
-    ]
-    if len(odd) > _ODD_SPANS * len(spans):
-        warn(
-            f"{Path(table.name).name}: {len(odd):,} of {len(spans):,} spans cut a word or take in "
-            f"a space, such as {odd[0][1][:40]!r} in row {odd[0][0]}. Offsets count characters "
-            "from 0, and end lies after the last one."
-        )
+    """Spans may cut words in scripts with no spaces, but not all by the same one character."""
+
+    def odd_spans(start_by: int, end_by: int) -> list[str]:
+        return [
+            f"{texts[doc_id][start:end][:40]} (row {row})"
+            for row, doc_id, (start, end) in zip(table.frame.index, ids, spans, strict=True)
+            if not _is_whole(texts[doc_id], start + start_by, end + end_by)
+        ]
+
+    odd, tolerated = odd_spans(0, 0), _ODD_SPANS * len(spans)
+    if len(odd) <= tolerated:
+        return
+    problem = f"{len(odd):,} of {len(spans):,} spans cut a word or take in a space"
+    rule = "Offsets count characters from 0, and end lies after the last one."
+    for slip, remedy in _SLIPS.items():
+        if len(odd_spans(*slip)) <= tolerated:
+            raise InputError(f"{table.name}: {problem}, such as {odd[0]!r}. {rule} {remedy}.")
+    warn(f"{Path(table.name).name}: {problem}. {rule}", odd)
 
 
 def _types(table: Table) -> list[str]:

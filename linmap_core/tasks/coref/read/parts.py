@@ -8,7 +8,6 @@ from linmap_core.context import warn
 from linmap_core.inputs.text import File
 
 Role = Literal["corpus", "key", "response"]
-_NAMED_REPEATS = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,11 +85,10 @@ def without_repeats(parts: Iterable[Part]) -> list[Part]:
             if (owner := first.setdefault((mention.tokens, mention.zeros), mention)) is not mention:
                 repeats.append((part, owner))
         kept.append(replace(part, mentions=list(first.values())))
-    for part, owner in repeats[:_NAMED_REPEATS]:
+    if repeats:
         warn(
-            f"{part.file.name}, {owner.place}: the span {part.words(owner)!r} is marked more than "
-            f"once. Only its copy in cluster {owner.cluster!r} counts."
+            f"{repeats[0][0].file.name}: {len(repeats):,} mark(s) repeat a span, which counts only "
+            "in the first of its clusters.",
+            (f"{part.words(m)} ({m.place}, cluster {m.cluster})" for part, m in repeats),
         )
-    if len(repeats) > _NAMED_REPEATS:
-        warn(f"{repeats[0][0].file.name}: {len(repeats):,} marks repeat a span, and are left out.")
     return kept

@@ -99,8 +99,9 @@ def as_corpus(title: str, sources: Sequence[Source]) -> Corpus:
     _note(repeats, "repeat an earlier span")
     if renamed:
         warn(
-            f"{title}: {len(renamed):,} document(s) have the name of an earlier one, such as "
-            f"{renamed[0]!r}. They count as other documents."
+            f"{title}: {len(renamed):,} document(s) have the name of an earlier one. They count "
+            "as other documents.",
+            renamed,
         )
     columns = pd.DataFrame(rows).fillna("") if any(rows) else None
     return Corpus(title, documents, list(kept.values()), repeats=dropped, own_columns=columns)

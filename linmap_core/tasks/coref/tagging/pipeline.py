@@ -45,7 +45,7 @@ def study_of_articles(
     ids = [mention.doc_id for mention in mentions]
     warn(f"{articles.title} marks no mentions, so the study's {finders.name} found them.")
     if empty := sorted(articles.documents.keys() - ids):
-        warn(f"In {len(empty):,} article(s), such as {empty[0]!r}, no mention was found.")
+        warn(f"In {len(empty):,} article(s), no mention was found.", empty)
     own = None if articles.own_columns is None else articles.own_columns.loc[ids]
     corpus = Corpus(
         articles.title, articles.documents, mentions, given_splits=False, own_columns=own

@@ -36,9 +36,31 @@ def test_a_response_with_other_tokens_is_refused_at_the_first_of_them(score):
         score(conll(FIRST), conll(FIRST.replace("-", " a:")))
 
 
-def test_a_shift_that_keeps_the_length_is_noted(score):
-    with pytest.warns(LinmapWarning, match="3 token.s. are another word"):
+def test_a_shift_that_keeps_the_length_is_refused(score):
+    with pytest.raises(InputError, match=r"stands on other words.*'ice-cream'"):
         score(conll(FIRST), conll("a:ice a:cream a:meltedfast(1)"))
+
+
+def test_a_word_spelt_another_way_outside_the_mentions_is_only_noted(score):
+    with pytest.warns(LinmapWarning, match="1 token.s. are another word"):
+        scores = score(conll(FIRST), conll("a:icecream a:MELTED(1) a:fast"))
+    assert scores["b3_f1"] == 1
+
+
+def test_a_shift_in_a_file_with_no_words_is_refused(score):
+    with pytest.raises(InputError, match="none of its 1 mentions"):
+        score(conll(FIRST), conll("a:_ a:_ a:_(1)"))
+
+
+def test_long_ids_link_blocks_and_a_response_that_cannot_is_told(score):
+    def blocks(one, other):
+        return conll(f"a:it a:fell({one})", "(a)") + conll(f"b:a b:fall({other})", "(b)")
+
+    key = blocks(440011173002, 440011173002)
+    with pytest.warns(LinmapWarning, match="holding across documents"):
+        assert score(key, key)["muc_f1"] == 1
+    with pytest.warns(LinmapWarning, match="links nothing across"):
+        assert score(key, blocks(1, 1))["b3_r"] == 0.5
 
 
 @pytest.mark.parametrize(

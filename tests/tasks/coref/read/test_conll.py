@@ -39,7 +39,7 @@ def test_nested_mentions_are_read_as_token_spans(tmp_path, encoding):
 
 def test_a_repeated_span_stays_in_the_cluster_that_is_named_first(tmp_path):
     (tmp_path / "r").write_text(conll("(7)", "(3(7", "7)3)", "(3)"))
-    with pytest.warns(LinmapWarning, match="'w1 w2'.*cluster '7'"):
+    with pytest.warns(LinmapWarning, match="w1 w2 .*cluster 7"):
         assert read_clusters(tmp_path / "r") == [[{(0, 0), (1, 2)}, {(3, 3)}]]
 
 
@@ -148,7 +148,7 @@ def test_gvc_links_its_articles_and_its_id_0_links_nothing(tmp_path):
 
 def test_named_ids_in_several_blocks_stay_apart_with_a_note(tmp_path):
     (tmp_path / "a.conll").write_text(conll("(ACT1)", name="a") + conll("(ACT1)", name="b"))
-    with pytest.warns(LinmapWarning, match="'ACT1', stand in several"):
+    with pytest.warns(LinmapWarning, match="stand in several.*'ACT1'"):
         assert len({m.cluster for m in read_corpus(str(tmp_path / "a.conll")).mentions}) == 2
 
 

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 import pytest
 
 from linmap_core.errors import InputError, LinmapWarning
-from linmap_core.tasks.coref.read.corpora import read_corpus
+from linmap_core.tasks.coref.read.corpora import overlap_of, read_corpus
 
 TEXT = "A fire began.\nThe blaze spread.\nIt died."
 HEADER = ["doc_id", "text", "start", "end", "cluster"]
@@ -102,14 +102,50 @@ def test_offsets_hold_whether_a_crlf_was_counted_as_one_character_or_two(table):
         assert [corpus.words(m) for m in corpus.mentions] == ["blaze", "It"]
 
 
-def test_offsets_that_are_off_by_one_are_noted(table):
-    with pytest.warns(LinmapWarning, match="'fir' in row 2"):
+def test_offsets_that_are_off_by_one_are_refused(table):
+    with pytest.raises(InputError, match=r"'fir \(row 2\)'.*Add 1 to each end"):
         read_corpus(table([["d", TEXT, 2, 5, 1], ["d", TEXT, 18, 22, 1]]))
+
+
+def test_spans_in_a_script_with_no_spaces_are_read(table):
+    assert len(read_corpus(table([["d", "昨天发生了火灾事故", 5, 7, 1]])).mentions) == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "cell", "ours"),
+    [
+        ("coref_chain", "7", "cluster"),
+        ("partition", "Test", "split"),
+        ("kind", "event", "type"),
+        ("Topic ID", "36", "topic"),
+    ],
+)
+def test_a_column_that_decides_the_scores_is_not_passed_over(table, name, cell, ours):
+    path = table([["d", TEXT, 2, 6, cell]], [*HEADER[:4], name])
+    with pytest.raises(InputError, match=f"{ours}={name}"):
+        read_corpus(path)
+    for choice in (name, ""):
+        assert read_corpus(path, columns={ours: choice}).mentions
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_topic_and_the_copies_of_a_document_stay_in_one_split(table, seed):
+    rows = [[d, f"{TEXT} {d}", 2, 6, d, f"topic {d // 4}"] for d in range(40)]
+    rows += [[f"copy {d}", f"{TEXT}   {d}".upper(), 2, 6, f"copy {d}", ""] for d in range(40)]
+    corpus = read_corpus(table(rows, [*HEADER, "topic"]), seed=seed)
+    sides = {(int(m.doc_id.removeprefix("copy ")) // 4, m.split) for m in corpus.mentions}
+    assert len(sides) == 10
+    assert {split for _, split in sides} == {"train", "dev", "test"}
+    assert overlap_of(corpus, corpus.mentions) == ""
 
 
 @pytest.mark.parametrize("width", [4, 5], ids=["no gold", "gold"])
 def test_no_document_or_cluster_stands_in_two_splits(table, width):
-    rows = [[d, TEXT, *s, f"{s}{d // 2}"][:width] for d in range(20) for s in ((2, 6), (18, 23))]
+    rows = [
+        [d, f"{TEXT} {d}", *s, f"{s}{d // 2}"][:width]
+        for d in range(20)
+        for s in ((2, 6), (18, 23))
+    ]
     corpus = read_corpus(table(rows, HEADER[:width]), seed=3)
     assert not corpus.given_splits
     assert {m.split for m in corpus.mentions} == {"train", "dev", "test"}
@@ -120,15 +156,24 @@ def test_no_document_or_cluster_stands_in_two_splits(table, width):
         assert {m.cluster for m in corpus.mentions} == {None}
 
 
-def test_given_splits_are_kept_and_a_leak_between_them_is_noted(table):
-    rows = [["a", TEXT, 2, 6, 1, "Train", "Event"], ["b", TEXT, 2, 6, 1, "test", "event"]]
-    with pytest.warns(LinmapWarning, match="event cluster '1'"):
-        corpus = read_corpus(table(rows, [*HEADER, "fold", "type"]), columns={"split": "fold"})
-    assert [(m.split, m.type) for m in corpus.mentions] == [("train", "event"), ("test", "event")]
+@pytest.mark.parametrize(
+    ("text", "cluster", "topic", "shared"),
+    [
+        (TEXT.upper(), 2, "y", "a document"),
+        (f"{TEXT} So.", 1, "y", "a gold cluster"),
+        (f"{TEXT} So.", 2, "x", "a topic"),
+    ],
+)
+def test_given_splits_are_kept_and_their_overlap_is_named(table, text, cluster, topic, shared):
+    rows = [["a", TEXT, 2, 6, 1, "Train", "x"], ["b", text, 2, 6, cluster, "test", topic]]
+    rows += [["c", "A flood.", 2, 7, 3, "test", "z"]]
+    corpus = read_corpus(table(rows, [*HEADER, "fold", "topic"]), columns={"split": "fold"})
+    assert [m.split for m in corpus.mentions] == ["train", "test", "test"]
+    assert f"1 of 2 test mentions share {shared}" in overlap_of(corpus, corpus.mentions)
 
 
 def test_a_repeated_span_counts_once_and_later_rows_keep_their_vectors(table):
-    with pytest.warns(LinmapWarning, match=r"row 3 \('d' 2:6, 'fire'\)"):
+    with pytest.warns(LinmapWarning, match=r"fire \(row 3, d 2:6\)"):
         corpus = read_corpus(
             table([["d", TEXT, 2, 6, 1], ["d", TEXT, 2, 6, 2], ["d", "", 0, 1, 2]])
         )

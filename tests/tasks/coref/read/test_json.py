@@ -60,9 +60,9 @@ def test_documents_give_their_mentions_in_the_order_of_the_text(write, fields):
     assert [m.cluster for m in corpus.mentions] == ["0/0", "0/1", "0/0", "1/0", "1/1", "1/0"]
 
 
-def test_ends_that_seem_to_lie_after_their_spans_are_noted(write):
+def test_ends_that_seem_to_lie_after_their_spans_are_refused(write):
     clusters = [[[at, at + 1] for at in range(0, 24, 2)]]
-    with pytest.warns(LinmapWarning, match="none of its 12 mentions is one token long"):
+    with pytest.raises(InputError, match="none of its 12 mentions is one token long"):
         read_corpus(write({"tokens": WORDS * 3, "clusters": clusters}))
 
 
@@ -96,7 +96,7 @@ def test_a_zip_gives_splits_and_types_by_name_and_tokens_from_beside(
             mention = {"doc_id": f"{split}.xml", "tokens_ids": [number], "cluster_id": split + kind}
             write([mention | {"tokens": WORDS[number - 1]}], f"{split}_{kind}.json")
     base = tmp_path_factory.mktemp("zip") / "all"
-    with pytest.warns(LinmapWarning, match="2 file.s., such as 'test_mixed.json'"):
+    with pytest.warns(LinmapWarning, match="2 file.s. .*'test_mixed.json'"):
         corpus = read_corpus(shutil.make_archive(base, "zip", tmp_path.parent, tmp_path.name))
     assert [(m.doc_id, m.split, m.type, corpus.words(m)) for m in corpus.mentions] == [
         (split, split, *mention)
@@ -136,6 +136,14 @@ def test_a_bad_file_is_named_by_its_row(write, content, message):
 
 
 def test_a_mention_table_in_json_stays_a_table(write):
-    row = {"doc_id": "d", "text": "A kiln", "start": 2, "end": 6, "tokens": ["A"], "clusters": []}
+    row = {
+        "doc_id": "d",
+        "text": "A kiln",
+        "start": 2,
+        "end": 6,
+        "tokens": ["A"],
+        "cluster": 1,
+        "clusters": [],
+    }
     corpus = read_corpus(write(json.dumps(row)))
     assert [corpus.words(m) for m in corpus.mentions] == ["kiln"]
