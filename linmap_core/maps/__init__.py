@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from linmap_core.maps.mlp import MLPMap
     from linmap_core.maps.orthogonal import OrthogonalMap
     from linmap_core.maps.ridge import RidgeMap
+    from linmap_core.maps.shared import SharedMap
 
 __all__ = [
     "MAPS",
@@ -25,6 +26,7 @@ __all__ = [
     "Map",
     "OrthogonalMap",
     "RidgeMap",
+    "SharedMap",
     "check_methods",
     "fit_all_pairs",
     "load_map",

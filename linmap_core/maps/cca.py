@@ -31,13 +31,11 @@ class CCAMap(LinearMap):
     def _solve(
         self, source: TrainingRows, targets: list[TrainingRows], groups: Array | None
     ) -> list[tuple[Array, dict[str, Any]]]:
-        if self.shrinkage is not None and not 0 <= self.shrinkage <= 1:
-            raise InputError(f"Shrinkage must lie between 0 and 1, not {self.shrinkage}.")
-        source_axes, source_spread = self._principal_axes(source)
+        source_axes, source_spread = principal_axes(source, self.shrinkage)
         whiten = source_axes / source_spread
         solved: list[tuple[Array, dict[str, Any]]] = []
         for target in targets:
-            axes, spread = self._principal_axes(target)
+            axes, spread = principal_axes(target, self.shrinkage)
             cross = whiten.T @ source.in_span.product(target.in_span) @ (axes / spread)
             u, correlations, vt = np.linalg.svd(cross, full_matrices=False)
             # Directions with no correlation would be paired arbitrarily, so they are left out.
@@ -46,7 +44,10 @@ class CCAMap(LinearMap):
             solved.append((from_spans(weights, source, target), {}))
         return solved
 
-    def _principal_axes(self, rows: TrainingRows) -> tuple[Array, Array]:
-        """The axes as columns, in the span of the rows, and the shrunk deviation along each."""
-        values, axes = rows.in_span.spectrum
-        return axes, np.sqrt(shrunk(values / len(rows), rows.width, len(rows), self.shrinkage))
+
+def principal_axes(rows: TrainingRows, shrinkage: float | None) -> tuple[Array, Array]:
+    """The axes as columns, in the span of the rows, and the shrunk deviation along each."""
+    if shrinkage is not None and not 0 <= shrinkage <= 1:
+        raise InputError(f"Shrinkage must lie between 0 and 1, not {shrinkage}.")
+    values, axes = rows.in_span.spectrum
+    return axes, np.sqrt(shrunk(values / len(rows), rows.width, len(rows), shrinkage))

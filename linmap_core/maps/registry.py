@@ -18,6 +18,7 @@ _BUILT_IN = {
     "ridge": "linmap_core.maps.ridge:RidgeMap",
     "orthogonal": "linmap_core.maps.orthogonal:OrthogonalMap",
     "cca": "linmap_core.maps.cca:CCAMap",
+    "shared": "linmap_core.maps.shared:SharedMap",
     "mlp": "linmap_core.maps.mlp:MLPMap",
 }
 _registered: dict[str, "type[Map]"] = {}

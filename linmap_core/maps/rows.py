@@ -103,7 +103,7 @@ class TrainingRows:
         packed, scales = qr(self[:].T, mode="raw", overwrite_a=True, check_finite=False)[0]
         return packed, scales
 
-    def _turned_back(self, matrix: Array) -> Array:
+    def from_span(self, matrix: Array) -> Array:
         """Q · `matrix`, whose missing rows count as zeros. Shape (width, the matrix's columns)."""
         if not self.is_wide:
             return matrix
@@ -119,7 +119,7 @@ def from_spans(weights: Array, source: TrainingRows, target: TrainingRows) -> Ar
 
     Any further rows and columns of `weights` join the directions outside the spans.
     """
-    return source._turned_back(target._turned_back(weights.T).T)
+    return source.from_span(target.from_span(weights.T).T)
 
 
 @dataclass(frozen=True, eq=False)

@@ -48,8 +48,10 @@ def test_any_shape_with_a_constant_column_gives_finite_vectors(
 ):
     x, y = rotated(rows, width, target_width)
     x[:, 0], y[:, -1] = 5, 0
-    mapped = make_map(method, steps=sorted(chosen)).fit(x, y).transform(x + 1)
-    assert mapped.shape == (rows, target_width)
+    fitted = make_map(method, steps=sorted(chosen)).fit(x, y)
+    mapped = fitted.transform(x + 1)
+    assert mapped.shape == fitted.prepare_target(y).shape == (rows, fitted.output_width_)
+    assert fitted.moves_target or fitted.output_width_ == target_width
     assert np.isfinite(mapped).all()
 
 
