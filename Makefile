@@ -11,10 +11,14 @@ unexport PYTHONDONTWRITEBYTECODE
 # mwparserfromhell has no wheel for Python 3.14. This builds it with no compiler.
 export WITH_EXTENSION := 0
 
-.PHONY: run test lint bench demo lock reference chromium nginx
+.PHONY: run quick test lint bench demo lock reference chromium nginx
 
 run: .venv/.installed
 	$(BIN)/linmap app $(ARGS)
+
+# For use while working: no browser, and no test that is marked slow.
+quick: .venv/.dev-installed
+	$(BIN)/pytest -n 2 --dist loadfile --ignore tests/browser -m 'not slow' $(ARGS)
 
 test: lint chromium nginx
 	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)

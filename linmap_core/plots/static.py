@@ -1,9 +1,7 @@
 """A Plotly figure as SVG, PDF or PNG, drawn by Kaleido in a browser that has no network."""
 
 import asyncio
-import http.client
 import threading
-import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -14,7 +12,6 @@ import plotly.io as pio
 from choreographer.browsers import Chromium
 from kaleido.errors import BrowserClosedError, BrowserFailedError, JavascriptError, KaleidoError
 
-from linmap_core.context import warn
 from linmap_core.errors import InputError, choose
 from linmap_core.plots.theme import SERIES
 
@@ -52,25 +49,14 @@ def has_browser() -> bool:
     return path is not None and Path(path).is_file()
 
 
-def to_image(figure: go.Figure, file_format: str, *, fetch_browser: bool = True) -> bytes:
-    """With `fetch_browser`, a machine that has no browser downloads Kaleido's, once."""
+def to_image(figure: go.Figure, file_format: str) -> bytes:
     choose("format", file_format, FORMATS)
+    if not has_browser():
+        raise InputError(NO_BROWSER)
     options = {"format": file_format, "scale": PNG_SCALE if file_format == "png" else 1}
     # The thread has its own event loop, since a notebook's is already running.
     with _one_browser, ThreadPoolExecutor(1) as thread:
-        if not has_browser():
-            if not fetch_browser:
-                raise InputError(NO_BROWSER)
-            _fetch_browser()
         return thread.submit(asyncio.run, _draw(_for_paper(figure), options)).result()
-
-
-def _fetch_browser() -> None:
-    warn("There is no browser to draw figures with, so Kaleido is downloading Chrome, once.")
-    try:
-        kaleido.get_chrome_sync()
-    except (OSError, RuntimeError, http.client.HTTPException, zipfile.BadZipFile) as error:
-        raise InputError(f"Chrome could not be downloaded ({error}). {NO_BROWSER}") from error
 
 
 async def _draw(figure: dict[str, Any], options: Any) -> bytes:

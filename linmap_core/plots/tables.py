@@ -56,24 +56,36 @@ def _csv_cell(cell: Any) -> str:
 def to_xlsx(table: pd.DataFrame) -> bytes:
     """Every text is a cell of text, whatever it starts with."""
     import xlsxwriter
+    from xlsxwriter.exceptions import FileCreateError
 
     if len(table) > _SHEET_ROWS:
         raise InputError(f"A sheet holds {_SHEET_ROWS:,} rows. Write CSV or Parquet.")
-    rows = [list(table.columns), *table.astype(object).to_numpy().tolist()]
-    with xlsxwriter.Workbook(file := io.BytesIO(), {"constant_memory": True}) as book:
-        sheet = book.add_worksheet()
-        for row, cells in enumerate(rows):
-            for column, cell in enumerate(cells):
-                if pd.api.types.is_float(cell):
-                    sheet.write(row, column, None if pd.isna(cell) else float(_csv_cell(cell)))
-                elif not isinstance(cell, str):
-                    sheet.write(row, column, None if pd.isna(cell) else cell)
-                elif sheet.write_string(row, column, cell):
-                    raise InputError(
-                        f"Row {row + 1} has a text of over {_SHEET_CELL:,} characters, which a "
-                        "sheet would cut. Write CSV or Parquet."
-                    )
+    try:
+        with xlsxwriter.Workbook(file := io.BytesIO(), {"constant_memory": True}) as book:
+            _fill_sheet(book.add_worksheet(), table)
+    except (OSError, FileCreateError) as error:
+        raise InputError(
+            f"The workbook cannot be built in the folder for temporary files ({error}). Free some "
+            "space there, or write CSV or Parquet."
+        ) from error
     return file.getvalue()
+
+
+def _fill_sheet(sheet: Any, table: pd.DataFrame) -> None:
+    rows = [list(table.columns), *table.astype(object).to_numpy().tolist()]
+    for row, cells in enumerate(rows):
+        for column, cell in enumerate(cells):
+            if pd.api.types.is_float(cell):
+                sheet.write(row, column, None if pd.isna(cell) else float(_csv_cell(cell)))
+            elif not isinstance(cell, str):
+                sheet.write(row, column, None if pd.isna(cell) else cell)
+            elif len(cell) <= _SHEET_CELL:
+                sheet.write_string(row, column, cell)
+            else:
+                raise InputError(
+                    f"Row {row + 1} has a text of over {_SHEET_CELL:,} characters, which a sheet "
+                    "would cut. Write CSV or Parquet."
+                )
 
 
 # By the file's ending.

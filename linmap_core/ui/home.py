@@ -8,12 +8,14 @@ import streamlit as st
 from linmap_core.plots.scores import MOST_CHART_ROWS, score_chart, score_table
 from linmap_core.plots.survival import survival, survival_chart
 from linmap_core.study import Result, Study
+from linmap_core.study.library import is_demo
 from linmap_core.tasks.registry import task_of
 from linmap_core.ui import selection
 from linmap_core.ui.access import read_only
+from linmap_core.ui.controls import switch
 from linmap_core.ui.shell import flag_protocol, pages_of
-from linmap_core.ui.studies import is_demo_open, per_study
-from linmap_core.ui.widgets import as_typed, chart, switch, table
+from linmap_core.ui.studies import open_path, per_study
+from linmap_core.ui.widgets import as_typed, chart, table
 
 _score_chart, _score_table = per_study(score_chart), per_study(score_table)
 _TOUR_STOPS = 4
@@ -38,7 +40,7 @@ def render(study: Study) -> None:
     sections[switch("Section", list(sections), "home", label_visibility="collapsed")](study)
     if study.notes:
         st.markdown("\n".join(f"- {as_typed(note)}" for note in study.notes))
-    if is_demo_open() and not read_only():
+    if (path := open_path()) and is_demo(path) and not read_only():
         _offer_real_data(study)
     for line in study.credits:
         st.caption(as_typed(line))

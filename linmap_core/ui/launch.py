@@ -27,8 +27,7 @@ def serve(studies: list[Path], host: str, port: int | None, read_only: bool | No
     if read_only is not None:
         os.environ[READ_ONLY] = str(int(read_only))
     if host in LOOPBACK and READ_ONLY not in os.environ:
-        # This server runs what it is asked to, so it must not answer a site whose name was
-        # pointed at loopback, nor the visitors of a proxy that was set up without --read-only.
+        # A private server must not show its studies to a site whose name was pointed at loopback.
         os.environ.setdefault("STREAMLIT_SERVER_ALLOWED_HOSTS", " ".join(LOOPBACK))
     # For its banner and its check of origins, Streamlit would ask Amazon for our public address.
     net_util.get_external_ip = lambda: None  # type: ignore[assignment]

@@ -9,7 +9,7 @@ from linmap_core.plots.live.space import space_data
 from linmap_core.plots.live.view import linked_data, slider_data
 from linmap_core.plots.web import LINKED, SLIDER, web_files
 from linmap_core.study import Study
-from linmap_core.ui import selection
+from linmap_core.ui import address, selection
 from linmap_core.ui.studies import per_study
 
 # These cells' spaces go with the page, so that a step or a click near by waits for nothing.
@@ -28,8 +28,8 @@ def linked_view(study: Study, pair: selection.Pair) -> None:
 
     def picked(state: dict[str, Any]) -> None:
         fields = {name: state[name] for name in ("source", "target", "mode", "threshold")}
-        link = selection.link(grid=state["grid"] * (len(view["grids"]) > 1), **fields)
-        st.query_params.from_dict(link | ({"score": state["score"]} if state["score"] else {}))
+        grid = state["grid"] * (len(view["grids"]) > 1)
+        address.update(**selection.changed(grid=grid, **fields), score=state["score"])
 
     near = sorted(grid["cells"], key=distance)[:_CELLS_AHEAD]
     labels = (label for cell in near for _, label in cell["lanes"])

@@ -7,12 +7,14 @@ import streamlit as st
 from linmap_core.errors import InputError
 from linmap_core.study import library
 from linmap_core.study.file import read_title
+from linmap_core.study.search import folded
 from linmap_core.study.side_by_side import side_by_side
 from linmap_core.tasks.registry import TASKS
 from linmap_core.ui.access import read_only
+from linmap_core.ui.controls import several, switch
 from linmap_core.ui.studies import load, switch_to
 from linmap_core.ui.uploads import save_upload
-from linmap_core.ui.widgets import IN_URL, as_typed, switch, table
+from linmap_core.ui.widgets import as_typed, table
 
 _MOST_LISTED = 30
 
@@ -35,7 +37,7 @@ def _list(offered: dict[str, Path], titles: dict[str, str]) -> None:
     names = list(offered)
     if len(names) > _MOST_LISTED:
         query = st.text_input("Find a study", placeholder=f"{_MOST_LISTED} of {len(names)} shown")
-        names = [n for n in names if query.casefold() in titles[n].casefold()][:_MOST_LISTED]
+        names = [n for n in names if folded(query) in folded(titles[n])][:_MOST_LISTED]
     with st.container(gap="xsmall"):
         for name in names:
             _row(name, offered[name], titles[name])
@@ -48,6 +50,7 @@ def _list(offered: dict[str, Path], titles: dict[str, str]) -> None:
         finally:
             copy.unlink()
         switch_to(added.stem)
+        st.rerun()
 
 
 def _row(name: str, path: Path, title: str) -> None:
@@ -57,8 +60,7 @@ def _row(name: str, path: Path, title: str) -> None:
     with st.container(border=True, horizontal=True, vertical_alignment="center", key=f"row_{name}"):
         facts = f"{kind} · {where} · {path.stat().st_size / 1e6:.1f} MB"
         st.markdown(f"**{as_typed(title)}**  \n:gray[:small[{facts}]]", width="stretch")
-        if st.button("Open", key=f"open_{name}"):
-            switch_to(name)
+        st.button("Open", key=f"open_{name}", on_click=switch_to, args=(name,))
         if read_only():  # A study holds its whole corpus, which a host may not mean to give away.
             return
         st.download_button(
@@ -96,9 +98,7 @@ def _side_by_side(offered: dict[str, Path], titles: dict[str, str]) -> None:
     st.write(
         "Choose studies of one task. Differences are from the first, and paired where they can be."
     )
-    chosen = st.multiselect(
-        "Studies", offered, format_func=titles.__getitem__, key="side", **IN_URL
-    )
+    chosen = several("Studies", offered, "side", [], format_func=titles.__getitem__)
     if len(chosen) < 2:
         st.info("Choose two or more studies.")
         return

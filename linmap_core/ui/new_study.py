@@ -6,9 +6,10 @@ from linmap_core.errors import InputError
 from linmap_core.tasks.jobs import Job, list_jobs, running_job, start_job
 from linmap_core.tasks.registry import TASKS
 from linmap_core.ui.access import read_only
+from linmap_core.ui.controls import switch
 from linmap_core.ui.forms import form
 from linmap_core.ui.studies import switch_to
-from linmap_core.ui.widgets import as_typed, switch
+from linmap_core.ui.widgets import as_typed
 
 _ENDINGS = {
     "done": "is ready.",
@@ -58,5 +59,6 @@ def _job(job: Job) -> str:
         st.markdown(f"{title} {ending}", width="stretch")
         if status.state == "done" and st.button("Open", key=f"open_{name}", type="primary"):
             switch_to(status.message)
+            st.rerun()
         st.button("Dismiss", key=f"dismiss_{name}", on_click=job.dismiss)
     return status.state

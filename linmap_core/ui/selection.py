@@ -22,9 +22,8 @@ Take it to another page:
     st.page_link("pages/errors.py", label="Errors", query_params=selection.link())
     st.switch_page("pages/errors.py", query_params=selection.link(cluster="c7"))
 
-Never give a widget with `IN_URL` one of these parameters as its key: Streamlit drops a bound
-parameter on the way to another page. A choice that belongs to one page takes `IN_URL` and a key
-of its own. Values come from the address, so check a cluster, item or word against the study.
+A choice that belongs to one page is one of `controls`. Values come from the address, so check a
+cluster, item or word against the study.
 """
 
 from collections.abc import Sequence
@@ -37,10 +36,11 @@ from linmap_core.plots.pair_grid import PairGrid, pair_grids
 from linmap_core.plots.scored_space import ScoredSpace, has_mixed
 from linmap_core.study import Study
 from linmap_core.study.results import Result
+from linmap_core.ui import address
 
 PICKED = "picked on test"
 # The parameters of the fields that are not spelt as theirs. The first is the one written.
-_PARAMETERS = {"threshold": ("t",), "space": ("space", "clustered", "judged")}
+_PARAMETERS = {"threshold": ("t",), "space": ("space", "clustered")}
 
 
 @dataclass(frozen=True)
@@ -91,19 +91,25 @@ def current() -> Selection:
     return Selection(**found)
 
 
-def link(**changes: Any) -> dict[str, str]:
-    """The query parameters of the open study and the selection, with these fields changed."""
+def changed(**changes: Any) -> dict[str, Any]:
+    """The parameters of the address that these changes of the selection set."""
     if {"source", "target"} & changes.keys():
         changes = {"space": ""} | changes
     if changes.get("item", "") != "" or changes.get("cluster"):
         changes = {"document": ""} | changes
-    values = {"study": st.query_params.get("study")} | asdict(replace(current(), **changes))
-    return {_spellings(name)[0]: str(v) for name, v in values.items() if v not in ("", None)}
+    return {_spellings(name)[0]: value for name, value in changes.items()}
+
+
+def link(**changes: Any) -> dict[str, str]:
+    """The query parameters of the open study and the selection, with these fields changed."""
+    held = {_spellings(name)[0]: value for name, value in asdict(current()).items()}
+    values = {"study": address.study_name()} | held | changed(**changes)
+    return {name: str(value) for name, value in values.items() if value not in ("", None)}
 
 
 def select(**changes: Any) -> None:
     """Change these fields as one step of the browser's history. None or "" clears one."""
-    st.query_params.from_dict(link(**changes))
+    address.update(**changed(**changes))
 
 
 def control(field: str, shown: Any = None) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from linmap_core.errors import InputError
 from linmap_core.study import Study
 from linmap_core.study.sharing import with_folders, without_folders
 from linmap_core.tasks.registry import TASKS, task_of
-from linmap_core.ui import selection
+from linmap_core.ui import address, selection
 from linmap_core.ui.access import read_only
 from linmap_core.ui.exports import export_menu
 from linmap_core.ui.page import Page
@@ -57,12 +57,13 @@ def set_up(title: str, tasks: tuple[str, ...] = ()) -> Study:
     # An emoji, because Streamlit fetches a Material page icon from Google.
     st.set_page_config(f"{title} · linmap", "📐", "wide", initial_sidebar_state=240)
     st.html(_STYLE)
+    address.leave_if_asked()
     try:
         with st.sidebar:
             st.header("linmap", anchor=False)
             study = choose_study(tasks)
             study = without_folders(study) if read_only() else with_folders(study)
-            _links(study)
+            _links(study, title)
             export_menu(study)
             st.caption(
                 f"{as_typed(study.title)}  \n{task_of(study).title}, {study.protocol} protocol"
@@ -78,15 +79,23 @@ def pages_of(study: Study) -> list[Page]:
     return [known[view] for view in study.display.pages or task_of(study).pages]
 
 
-def _links(study: Study) -> None:
+def _links(study: Study, open_title: str) -> None:
     links = [("app.py", "Home", "home"), *((p.script, p.title, p.icon) for p in pages_of(study))]
     links.append(("pages/studies.py", "Studies", "folder_open"))
     if not read_only():
         links.append(("pages/new_study.py", "New study", "add"))
     held = selection.link()
+    # The link to a page carries the choices with which the visitor last saw that page.
+    choices = st.session_state.setdefault(f"page_choices_{address.study_name()}", {})
+    choices[open_title] = {
+        name: values
+        for name, values in address.parameters().items()
+        if name not in held and not name.startswith(address.PAGE)
+    }
     with st.container(gap="xxsmall"):
         for script, title, icon in links:
-            st.page_link(script, label=title, icon=f":material/{icon}:", query_params=held)
+            query = choices.get(title, {}) | held
+            st.page_link(script, label=title, icon=f":material/{icon}:", query_params=query)
 
 
 def show(view: str) -> None:

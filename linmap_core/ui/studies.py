@@ -10,11 +10,12 @@ import streamlit as st
 from linmap_core.errors import InputError
 from linmap_core.study import Study, open_study
 from linmap_core.study.file import read_title
-from linmap_core.study.library import distinct_titles, is_demo, offered_studies
+from linmap_core.study.library import distinct_titles, offered_studies
+from linmap_core.ui import address
 from linmap_core.ui.access import read_only
+from linmap_core.ui.controls import showing
 
 F = TypeVar("F", bound=Callable[..., Any])
-_OPEN = "open_study"
 # The keys of the New study form start with this. They belong to no study.
 FORM_KEY = "form_"
 
@@ -44,31 +45,23 @@ def choose_study(tasks: tuple[str, ...] = ()) -> Study:
     offered = offered_studies(only_given=read_only())
     if not offered:
         raise InputError("There is no study to show. Make one with: linmap coref demo")
-    asked = st.query_params.get("study") or st.session_state.get(_OPEN)
+    asked = address.get("study")
     if asked and asked not in offered:
         st.warning("The study in this link is not on this server, so another is open.")
     suited = (name for name, path in offered.items() if read_title(path)[0] in tasks)
     name = asked if asked in offered else next(suited, next(iter(offered)))
-    st.session_state[_OPEN] = name
-    if st.query_params.get("study") != name:
-        st.query_params["study"] = name
+    address.remember_study(name)
     titles = distinct_titles(offered)
-    # The key changes with the open study and the titles, so the box holds no stale choice.
-    key = f"study_switch_{hash((name, *titles.values()))}"
-    picked = st.selectbox("Study", offered, list(offered).index(name), titles.__getitem__, key)
-    if picked != name:
-        switch_to(picked)
+    naming = {"format_func": titles.__getitem__}
+    st.selectbox("Study", offered, **showing("study_switch", name, switch_to), **naming)
     return load(offered[name])
 
 
-def is_demo_open() -> bool:
-    path = offered_studies(only_given=read_only()).get(st.session_state[_OPEN])
-    return path is not None and is_demo(path)
+def open_path() -> Path | None:
+    """The file of the open study, unless it has just been removed."""
+    return offered_studies(only_given=read_only()).get(address.study_name())
 
 
 def switch_to(name: str) -> None:
-    """Open a study on its home page. The last study's choices would mean nothing in it."""
-    for key in [key for key in st.session_state if not str(key).startswith(FORM_KEY)]:
-        del st.session_state[key]
-    st.session_state[_OPEN] = name
-    st.switch_page("app.py", query_params={"study": name})
+    """From a callback, open a study on its home page, with nothing selected."""
+    address.go("", {"study": name})

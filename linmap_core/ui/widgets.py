@@ -1,7 +1,7 @@
-"""Charts and tables with their downloads, and controls whose choices live in the URL."""
+"""Charts and tables, with their downloads."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -11,8 +11,6 @@ import streamlit as st
 
 from linmap_core.plots.tables import decimals, to_csv, to_latex
 
-# Spread this into any widget that has a key: its value survives a page switch, and is in the link.
-IN_URL: dict[str, Any] = {"bind": "query-params", "persist_state": "session"}
 _IMAGE_TYPES = {"svg": "image/svg+xml", "pdf": "application/pdf", "png": "image/png"}
 
 
@@ -21,25 +19,6 @@ def as_typed(text: object) -> str:
     escaped = re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", str(text))
     # Streamlit swaps emoji codes and ASCII arrows even after escapes. A word joiner stops it.
     return re.sub(r"(?<=\\:)(?=\S)|(?<=\\[<>~-])(?=\\[=>-])", "\u2060", escaped)
-
-
-def choice(
-    label: str, options: Iterable[Any], key: str, default: Any = None, **settings: Any
-) -> Any:
-    """A select box that lives in the URL. With one option, that option and no box."""
-    options = list(options)
-    if len(options) == 1:
-        return options[0]
-    index = options.index(default) if default in options else 0
-    return st.selectbox(label, options, index, key=key, **IN_URL, **settings)
-
-
-def switch(label: str, options: Sequence[str], key: str, **settings: Any) -> str:
-    """A row of buttons that lives in the URL. Use it for sections: only one is computed."""
-    chosen = st.segmented_control(
-        label, options, default=options[0], required=True, key=key, **IN_URL, **settings
-    )
-    return str(chosen or options[0])
 
 
 def chart(
@@ -75,7 +54,7 @@ def figure_downloads(make: Callable[[], go.Figure], name: str, caption: str = ""
     from linmap_core.plots.static import NO_BROWSER, has_browser, to_image
 
     def image(file_format: str) -> bytes:
-        return to_image(make(), file_format, fetch_browser=False)
+        return to_image(make(), file_format)
 
     files = {
         kind.upper(): (partial(image, kind), kind, mime) for kind, mime in _IMAGE_TYPES.items()
@@ -83,17 +62,36 @@ def figure_downloads(make: Callable[[], go.Figure], name: str, caption: str = ""
     _downloads(files, name, caption, None if has_browser() else f"On the server: {NO_BROWSER}")
 
 
-def table(frame: pd.DataFrame, name: str, caption: str = "", **settings: Any) -> Any:
-    """`settings` go to `st.dataframe`, whose selection is returned."""
+def table(
+    frame: pd.DataFrame,
+    name: str,
+    caption: str = "",
+    on_pick: Callable[[int], None] | None = None,
+    picked: int | None = None,
+    **settings: Any,
+) -> Any:
+    """A click on a row passes its position to `on_pick`, and the row at `picked` is ticked.
+
+    `settings` go to `st.dataframe`.
+    """
+    key = f"table_{name}"
+
+    def clicked() -> None:
+        selected = st.session_state[key]["selection"]
+        rows = [row for row, _ in selected["cells"]] or selected["rows"]
+        if on_pick and rows:
+            on_pick(rows[0])
+
+    if on_pick:
+        st.session_state[key] = {"selection": {"rows": [] if picked is None else [picked]}}
+        settings |= {"on_select": clicked, "selection_mode": ["single-row", "single-cell"]}
     formats = {
         str(column): st.column_config.NumberColumn(format=f"%.{decimals(frame[column])}f")
         for column in frame.select_dtypes("floating")
     }
     settings["column_config"] = formats | settings.get("column_config", {})
     with st.container(gap="xxsmall"):
-        selection = st.dataframe(
-            frame, hide_index=True, placeholder="", key=f"table_{name}", **settings
-        )
+        selection = st.dataframe(frame, hide_index=True, placeholder="", key=key, **settings)
         table_downloads(frame, name, caption)
     return selection
 

@@ -7,11 +7,15 @@ from urllib.parse import urlencode, urlsplit
 
 import pytest
 from playwright.sync_api import expect
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from benchmarks.browser import IDLE, LINMAP, chromium, serving
 
 expect.set_options(timeout=60_000)
 PROJECTOR = {"width": 1280, "height": 720}
+# By then a widget has told the server of a click.
+TWO_FRAMES = "() => new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
 
 
 class Dashboard:
@@ -20,10 +24,27 @@ class Dashboard:
     def __init__(self, page, address):
         self.page, self.address = page, address
         self.script_errors, self.requests = [], []
+        self._connection, self._is_running = None, False
         page.set_default_timeout(60_000)
         page.on("pageerror", lambda error: self.script_errors.append(str(error)))
         page.on("request", lambda request: self.requests.append(request.url))
-        page.on("websocket", lambda connection: self.requests.append(connection.url))
+        page.on("websocket", self._listen)
+
+    def _listen(self, connection):
+        """Follow the runs of the script: the page asks for one, and the server says it is over."""
+
+        def sent(frame):
+            self._is_running |= BackMsg.FromString(frame).HasField("rerun_script")
+
+        def received(frame):
+            message = ForwardMsg.FromString(frame)
+            if message.HasField("script_finished"):
+                self._is_running = message.script_finished == ForwardMsg.FINISHED_EARLY_FOR_RERUN
+
+        self.requests.append(connection.url)
+        self._connection, self._is_running = connection, True
+        connection.on("framesent", sent)
+        connection.on("framereceived", received)
 
     def foreign_requests(self):
         """What the tab has asked of any host but its server. `data:` and files have no host."""
@@ -37,9 +58,12 @@ class Dashboard:
 
     def settle(self):
         """Wait until the script has finished, and check that nothing failed."""
-        for _ in range(2):
-            self.page.wait_for_timeout(200)
+        while True:
             self.page.wait_for_function(IDLE)
+            self.page.evaluate(TWO_FRAMES)
+            if not self._is_running:
+                break
+            self._connection.wait_for_event("framereceived", lambda _: not self._is_running)
         assert self.page.get_by_test_id("stException").all_inner_texts() == []
         assert self.script_errors == []
         return self.page

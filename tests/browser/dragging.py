@@ -9,6 +9,16 @@ def centre(locator):
     return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
 
+def click_mark(page, x, y):
+    """Click on a Plotly chart, which takes a click only for the mark that it knows is hovered."""
+    page.mouse.move(x, y, steps=3)
+    page.wait_for_function(
+        "() => [...document.querySelectorAll('.js-plotly-plot:hover')].some(p => p._hoverdata)"
+    )
+    page.mouse.down()
+    page.mouse.up()
+
+
 def pull(view, pixels):
     """Take the handle and move it sideways, with the button still down. Gives the threshold."""
     x, y = centre(view.locator("output"))

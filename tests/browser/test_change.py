@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 import linmap
 from linmap_core.tasks.runs import run_task
+from tests.browser.dragging import click_mark
 
 DEMO = "demo-change"
 ODD = "<b>*$x$*"
@@ -18,10 +19,7 @@ def click_label(page, label):
     """Click on the letters themselves, and return them."""
     label.scroll_into_view_if_needed()
     box, text = label.bounding_box(), label.text_content()
-    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, steps=3)
-    page.wait_for_timeout(200)
-    page.mouse.down()
-    page.mouse.up()
+    click_mark(page, box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
     return text
 
 

@@ -4,16 +4,15 @@ import re
 
 from playwright.sync_api import expect
 
+from tests.browser.dragging import click_mark
+
 DEMO = "demo-cognates"
 
 
 def click(dashboard, selector, number):
     page = dashboard.page
     box = page.locator(selector).nth(number).bounding_box()
-    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, steps=3)
-    page.wait_for_timeout(200)
-    page.mouse.down()
-    page.mouse.up()
+    click_mark(page, box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
 
 
 def clicked_bar_lists_its_pairs(dashboard, chart, number, address):

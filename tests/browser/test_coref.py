@@ -12,6 +12,7 @@ from sklearn.metrics.pairwise import cosine_similarity
 from linmap_core.study import open_study
 from linmap_core.study.library import find_study
 from linmap_core.tasks.coref.views import Documents, scored_mentions
+from tests.browser.dragging import click_mark
 
 DEMO = "demo-coref"
 THRESHOLD = 0.7
@@ -53,10 +54,7 @@ def click_row(dashboard, chart, number):
     label = dashboard.page.locator(f".st-key-chart_{chart} .bartext").nth(number)
     count = int(label.text_content().split(":")[1].replace(",", ""))
     row = label.locator("xpath=ancestor::*[contains(@class, 'barlayer')]").bounding_box()
-    dashboard.page.mouse.move(row["x"] + row["width"] - 5, label.bounding_box()["y"] + 2, steps=3)
-    dashboard.page.wait_for_timeout(200)
-    dashboard.page.mouse.down()
-    dashboard.page.mouse.up()
+    click_mark(dashboard.page, row["x"] + row["width"] - 5, label.bounding_box()["y"] + 2)
     dashboard.settle()
     return count
 

@@ -32,7 +32,7 @@ def proxied(serve, tmp_path_factory):
         pytest.skip("needs nginx")
     settings = dict(re.findall(r"export (\w+)=(\S+)", GUIDE))
     settings["STREAMLIT_SERVER_ALLOWED_HOSTS"] += " 127.0.0.1"
-    behind = serve(DEMO_STUDIES / "coref.linmap", "--read-only", **settings)
+    behind = serve(DEMO_STUDIES / "coref.linmap", **settings)
     [location] = re.findall(r"```nginx\n(.*?)```", GUIDE, re.DOTALL)
     location = location.replace("http://127.0.0.1:8501", behind)
     folder, port = tmp_path_factory.mktemp("nginx"), free_port()
@@ -88,6 +88,10 @@ def test_a_server_that_runs_studies_answers_only_to_loopback_names(serve):
     assert handshake(serve(), "lab.example.org") == 403
     read_only = serve(DEMO_STUDIES / "coref.linmap", "--read-only")
     assert handshake(read_only, "lab.example.org") == 101
+
+
+def test_a_server_with_a_public_name_is_read_only_with_no_flag(proxied, visit):
+    expect(visit(proxied).open("new_study").get_by_text("is read-only")).to_be_visible()
 
 
 def test_the_server_asks_nobody_for_its_public_address(monkeypatch):

@@ -6,10 +6,10 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from http.server import HTTPServer, SimpleHTTPRequestHandler
-from urllib.error import URLError
 from xml.etree import ElementTree
 
 import kaleido
@@ -28,7 +28,7 @@ from pypdf import PdfReader
 from scipy.stats import gaussian_kde
 
 import linmap
-from linmap_core.errors import InputError, LinmapWarning
+from linmap_core.errors import InputError
 from linmap_core.plots.density import densities
 from linmap_core.plots.scores import score_table
 from linmap_core.plots.static import to_image
@@ -126,34 +126,12 @@ def test_a_png_is_drawn_with_no_request_and_leaves_no_process(tmp_path, monkeypa
 
 @pytest.fixture
 def no_browser(monkeypatch):
-    """Hides the browser, and stands in for its download, which fails. Gives the browser's path."""
-
-    def offline():
-        raise URLError("no network")
-
-    path = Chromium.find_browser(skip_local=False)
     monkeypatch.setattr(Chromium, "find_browser", lambda **_: None)
-    monkeypatch.setattr(kaleido, "get_chrome_sync", offline)
-    return path
-
-
-def test_a_missing_browser_is_fetched_with_a_note(no_browser, monkeypatch):
-    def download():
-        monkeypatch.setattr(Chromium, "find_browser", lambda **_: no_browser)
-
-    monkeypatch.setattr(kaleido, "get_chrome_sync", download)
-    study = linmap.open_study("demo-cognates")
-    figure = linmap.figures(study)["scores"]
-    with pytest.warns(LinmapWarning, match="downloading Chrome"):
-        svg = ElementTree.fromstring(to_image(figure, "svg"))
-    assert len(marks(svg, "scatterlayer", "point")) == sum(len(trace.x) for trace in figure.data)
-    assert any(study.best("baseline").name in text for text in texts(svg))
+    monkeypatch.setattr(kaleido, "get_chrome_sync", lambda: pytest.fail("Chrome was downloaded"))
 
 
 def test_with_no_browser_to_be_had_the_message_says_what_to_install(no_browser, tmp_path):
-    with pytest.raises(InputError, match=r"^Saving a figure needs Chrome"):
-        to_image(go.Figure(), "svg", fetch_browser=False)
-    with pytest.raises(InputError, match=r"no network.*kaleido_get_chrome"):
+    with pytest.raises(InputError, match=r"^Saving a figure needs Chrome.*kaleido_get_chrome"):
         linmap.save_figure(go.Figure(), tmp_path / "a.svg")
     with pytest.raises(InputError, match="svg, pdf, png"):
         linmap.save_figure(go.Figure(), tmp_path / "a.gif")
@@ -192,6 +170,17 @@ def test_a_workbook_holds_text_as_text_and_numbers_as_numbers():
     assert [cell.value for cell in sheet["B"]] == ["score", 0.1, None, 3, -2]
     with pytest.raises(InputError, match="Row 2 has a text of over 32,767"):
         to_xlsx(pd.DataFrame({"text": ["a" * 40_000]}))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="limits the size of files")
+def test_a_workbook_that_finds_no_room_gives_a_message():
+    script = (
+        "import resource, pandas; from linmap_core.plots.tables import to_xlsx; "
+        "resource.setrlimit(resource.RLIMIT_FSIZE, (9999, 9999)); "
+        "to_xlsx(pandas.DataFrame({'a': range(9999)}))"
+    )
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert "InputError: The workbook cannot be built" in done.stderr
 
 
 def test_negative_scores_and_intervals_are_written_as_they_are():

@@ -28,7 +28,7 @@ def test_a_link_to_a_result_selects_it_and_its_own_threshold(address, result):
     assert selection.threshold(STUDY, result.name)[0] == result.threshold
 
 
-@pytest.mark.parametrize("parameter", ["space", "clustered", "judged"])
+@pytest.mark.parametrize("parameter", ["space", "clustered"])
 def test_a_named_space_stands_before_the_pair_until_a_pair_is_picked(address, parameter):
     first, last = MAPPED[0], MAPPED[-1]
     address |= {parameter: last.name, "source": first.source, "target": first.target, "t": "0.5"}

@@ -9,19 +9,17 @@ from linmap_core.plots.change_alignment import option_chart, settings_table, two
 from linmap_core.study import Study
 from linmap_core.tasks.change import METRICS, evidence
 from linmap_core.tasks.change.views import Changes, Timeline, pair_scores
-from linmap_core.ui import selection
+from linmap_core.ui import address, selection
 from linmap_core.ui.change.semantic_change import pick_pair
+from linmap_core.ui.controls import choice, switch
 from linmap_core.ui.studies import per_study
-from linmap_core.ui.widgets import as_typed, chart, choice, switch, table
+from linmap_core.ui.widgets import as_typed, chart, table
 
 _points, _option_chart = per_study(evidence.before_and_after), per_study(option_chart)
-_CLICKED = "word_to_open"
 _VIEWS = ["Before and after", "Compare options"]
 
 
 def render(study: Study) -> None:
-    if word := st.session_state.pop(_CLICKED, None):
-        st.switch_page("pages/semantic_change.py", query_params=selection.link(word=word))
     if not study.maps:
         st.write("An encoder puts every period in one space, so no map is needed.")
         _options(study)
@@ -53,7 +51,7 @@ def _before_and_after(study: Study) -> None:
                 two_periods(points, view, pair, Timeline.of(study).periods),
                 "alignment" if view == "after" else view,
                 "On the later period's principal axes.",
-                lambda data: st.session_state.update({_CLICKED: str(data[0])}),
+                lambda data: address.go("semantic_change", selection.link(word=data[0])),
             )
 
 

@@ -23,8 +23,9 @@ from linmap_core.tasks.change.views import (
 )
 from linmap_core.ui import selection
 from linmap_core.ui.change import word as word_view
+from linmap_core.ui.controls import choice, switch
 from linmap_core.ui.studies import per_study
-from linmap_core.ui.widgets import chart, choice, switch, table
+from linmap_core.ui.widgets import chart, table
 
 SHOWN = 18
 _ORDERS = {"Furthest beyond noise": "excess", "Most changed": "rank", "Least changed": "stable"}

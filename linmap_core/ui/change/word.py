@@ -15,8 +15,9 @@ from linmap_core.tasks.change import evidence
 from linmap_core.tasks.change.views import Changes, OwnWords, Timeline, Usages, Uses
 from linmap_core.tasks.change.words import look_up
 from linmap_core.ui import selection
+from linmap_core.ui.controls import switch
 from linmap_core.ui.studies import per_study
-from linmap_core.ui.widgets import as_typed, chart, switch, table
+from linmap_core.ui.widgets import as_typed, chart, table
 
 _SIDE_BY_SIDE = 4
 _SENTENCES = 3

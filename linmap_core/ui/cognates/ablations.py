@@ -12,7 +12,8 @@ from linmap_core.tasks.cognates.feature_sets import ABBREVIATIONS, describe, in_
 from linmap_core.tasks.cognates.views import BASELINE, BOTH_WAYS, Ablations, Predictions, Weights
 from linmap_core.ui import selection
 from linmap_core.ui.cognates.systems import DIRECTIONS, opening_system
-from linmap_core.ui.widgets import as_typed, chart, switch, table
+from linmap_core.ui.controls import switch
+from linmap_core.ui.widgets import as_typed, chart, table
 
 _MOST_WEIGHTS = 18
 

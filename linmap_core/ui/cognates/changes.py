@@ -16,9 +16,10 @@ from linmap_core.plots.changes import (
 )
 from linmap_core.study import Study
 from linmap_core.tasks.cognates.views import Predictions, ScoredPairs
-from linmap_core.ui import selection
+from linmap_core.ui import address, selection
 from linmap_core.ui.cognates.systems import list_pairs, moved_threshold, word_filter
-from linmap_core.ui.widgets import as_typed, chart, choice
+from linmap_core.ui.controls import choice
+from linmap_core.ui.widgets import as_typed, chart
 
 
 def render(study: Study) -> None:
@@ -52,7 +53,7 @@ def render(study: Study) -> None:
             changes_chart(counts, (side, change)),
             "changes",
             as_typed(f"{TERMS} The native spaces, {spaces}, keep their own thresholds."),
-            lambda bar: st.session_state.update(change=f"{bar[1]}, against the {bar[0]}"),
+            lambda bar: address.update(change=f"{bar[1]}, against the {bar[0]}"),
         )
     rows = rows & (changes_of(pairs.labels, after, before[side]) == change)
     list_pairs(

@@ -16,7 +16,7 @@ from linmap_core.tasks.cognates.mistakes import (
 )
 from linmap_core.tasks.cognates.views import BOTH_WAYS, Ablations, Predictions, ScoredPairs
 from linmap_core.tasks.cognates.word_list import HARD
-from linmap_core.ui import selection
+from linmap_core.ui import address, selection
 from linmap_core.ui.cognates.systems import (
     DIRECTIONS,
     list_pairs,
@@ -24,7 +24,8 @@ from linmap_core.ui.cognates.systems import (
     opening_system,
     word_filter,
 )
-from linmap_core.ui.widgets import as_typed, chart, choice, switch, table
+from linmap_core.ui.controls import choice, switch
+from linmap_core.ui.widgets import as_typed, chart, table
 
 _TERMS = (
     "A cognate is wrong when it is missed, and any other pair when it is called a cognate. "
@@ -65,7 +66,7 @@ def render(study: Study) -> None:
             count_panels(panels, colour_of, (change, kind)),
             "mistakes",
             _TERMS + unchecked,
-            lambda clicked: st.session_state.update(change=clicked[0], fooled=clicked[1]),
+            lambda clicked: address.update(change=clicked[0], fooled=clicked[1]),
         )
     rows = rows & (mistakes[change] & (pairs.frame["pair_type"] == kind)).to_numpy()
     order = (first, second) if change in (FROM, FIXED) else (second, first)

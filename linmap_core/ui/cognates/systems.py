@@ -7,10 +7,11 @@ import streamlit as st
 
 from linmap_core.spaces import Array
 from linmap_core.study import Study
+from linmap_core.study.search import rows_holding
 from linmap_core.tasks.cognates.feature_sets import system_name
-from linmap_core.tasks.cognates.transcription.spelling import spelling
 from linmap_core.tasks.cognates.views import PairFeatures, ScoredPairs
 from linmap_core.ui import selection
+from linmap_core.ui.controls import text_box
 from linmap_core.ui.widgets import table
 
 DIRECTIONS = (
@@ -30,10 +31,8 @@ def opening_system(study: Study, parameter: str, feature_set: str = "") -> str:
 
 def word_filter(pairs: ScoredPairs) -> Array:
     """A search box for the selected word, and the pairs that it lets through."""
-    typed = st.text_input("Word", placeholder="A word or a gloss", **selection.control("word"))
-    texts = pairs.frame[["first", "second", "gloss_first", "gloss_second"]]
-    found = [texts[c].str.lower().str.contains(spelling(typed).lower(), regex=False) for c in texts]
-    return pd.concat(found, axis=1).any(axis=1).to_numpy()
+    typed = text_box("Word", "word", placeholder="A word or a gloss")
+    return rows_holding(pairs.frame[["first", "second", "gloss_first", "gloss_second"]], typed)
 
 
 def moved_threshold(study: Study, name: str) -> float | None:

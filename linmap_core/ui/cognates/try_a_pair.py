@@ -16,8 +16,9 @@ from linmap_core.tasks.cognates.pair_classifier import KEPT_SET, KEPT_SYSTEM, Pa
 from linmap_core.tasks.cognates.views import LanguagePair, PairFeatures, ScoredPairs
 from linmap_core.tasks.cognates.vocabulary import Vocabulary, as_pairs
 from linmap_core.tasks.cognates.word_list import Word
+from linmap_core.ui.controls import text_box
 from linmap_core.ui.studies import per_study
-from linmap_core.ui.widgets import IN_URL, as_typed, chart, table
+from linmap_core.ui.widgets import as_typed, chart, table
 
 _STYLE = """<style>
 .sounds { overflow-x: auto; }
@@ -36,8 +37,8 @@ def render(study: Study) -> None:
     for side, name, column, (usual, _) in zip("ab", names, st.columns(2), example, strict=True):
         with column, st.container(horizontal=True):
             label = f"{as_typed(name)} word"
-            text = st.text_input(label, key=f"word_{side}", placeholder=usual, **IN_URL)
-            ipa = st.text_input("Its IPA (optional)", key=f"ipa_{side}", **IN_URL)
+            text = text_box(label, f"word_{side}", placeholder=usual)
+            ipa = text_box("Its IPA (optional)", f"ipa_{side}")
         typed.append((text, ipa))
     if not any(text.strip() for text, _ in typed):
         typed = [(word, own or ipa) for (word, ipa), (_, own) in zip(example, typed, strict=True)]

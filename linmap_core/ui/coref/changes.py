@@ -23,7 +23,8 @@ from linmap_core.tasks.coref.changes import MentionPairs, exact_clusters
 from linmap_core.tasks.coref.links import marked
 from linmap_core.tasks.coref.reading import wording_of
 from linmap_core.tasks.coref.views import scored_mentions
-from linmap_core.ui import selection
+from linmap_core.ui import address, selection
+from linmap_core.ui.controls import choice, paged
 from linmap_core.ui.coref.clusters import (
     Cut,
     clustered_names,
@@ -32,9 +33,9 @@ from linmap_core.ui.coref.clusters import (
     pick_cut,
     selected_mention,
 )
-from linmap_core.ui.coref.mentions import page_of, pair_rows
+from linmap_core.ui.coref.mentions import pair_rows
 from linmap_core.ui.studies import per_study
-from linmap_core.ui.widgets import as_typed, chart, choice, table, table_downloads
+from linmap_core.ui.widgets import as_typed, chart, table, table_downloads
 
 _JOINED, _PARTED = "Joined by the map", "Parted by the map"
 # The clusterings that join a changed pair. The others leave it apart.
@@ -84,7 +85,7 @@ def render(study: Study) -> None:
             changes_chart(counts, bars[shown]),
             "changes",
             as_typed(f"Two mentions in one cluster are put together. {TERMS * has_gold} {spaces}."),
-            lambda bar: st.session_state.update(change=f"{bar[1]}, against the {bar[0]}"),
+            lambda bar: address.update(change=f"{bar[1]}, against the {bar[0]}"),
         )
         if has_gold:
             st.markdown(_whole_clusters(study, cut, natives))
@@ -94,7 +95,7 @@ def render(study: Study) -> None:
         st.info("No pair changed in this way.")
         return
     _clusters(items, pairs)
-    _listing(study, cut, pairs, members, shown)
+    _listing(study, cut, pairs, members)
 
 
 def _natives(study: Study, cut: Cut) -> dict[str, Cut]:
@@ -160,9 +161,7 @@ def _clusters(items: pd.DataFrame, pairs: MentionPairs) -> None:
     )
 
 
-def _listing(
-    study: Study, cut: Cut, pairs: MentionPairs, members: Array | None, shown: str
-) -> None:
+def _listing(study: Study, cut: Cut, pairs: MentionPairs, members: Array | None) -> None:
     items = scored_mentions(study)
     if members is not None:
         changed, mention = pairs.partners > 0, selected_mention(items)
@@ -172,7 +171,7 @@ def _listing(
             st.info("The selected cluster has none of these pairs. Let go of it, or click another.")
             return
     rows = st.container()
-    page = page_of(pairs.count, shown)
+    page = paged(pairs.count)
     with rows:
         pair_rows(study, cut.name, pairs.listed(page.start, page.stop))
 

@@ -10,6 +10,8 @@ from linmap_core.study import Study
 from linmap_core.tasks.coref.links import FALSE_LINK, MISSED_LINK, fusions, marked
 from linmap_core.tasks.coref.reading import sides_of, wording_of
 from linmap_core.tasks.coref.views import scored_mentions, tree_of
+from linmap_core.ui import address
+from linmap_core.ui.controls import choice, paged
 from linmap_core.ui.coref.clusters import (
     LINK_TERMS,
     Cut,
@@ -19,9 +21,9 @@ from linmap_core.ui.coref.clusters import (
     pick_cut,
     touching,
 )
-from linmap_core.ui.coref.mentions import page_of, pair_rows
+from linmap_core.ui.coref.mentions import pair_rows
 from linmap_core.ui.studies import per_study
-from linmap_core.ui.widgets import as_typed, chart, choice, table_downloads
+from linmap_core.ui.widgets import as_typed, chart, table_downloads
 
 _FUSED = "Fused gold clusters"
 _KINDS = (
@@ -57,7 +59,7 @@ def render(study: Study) -> None:
             breakdown_chart(counts, bars.get(shown)),
             "errors",
             f"{LINK_TERMS} {_KINDS}",
-            lambda clicked: st.session_state.update(error=": ".join(clicked)),
+            lambda clicked: address.update(error=": ".join(clicked)),
         )
     if shown == _FUSED:
         st.caption(
@@ -84,7 +86,7 @@ def _listing(study: Study, cut: Cut, links: pd.DataFrame, shown: str) -> None:
         return f"<b>{pairs}</b> at {link['score']:.3f}<br>Joined {one}<br>with {other}"
 
     rows = st.container()
-    page = links[page_of(len(links), shown)]
+    page = links[paged(len(links))]
     if shown == _FUSED:
         heading, width, notes = "What this one link did", 32, map(story, page.to_dict("records"))
     else:

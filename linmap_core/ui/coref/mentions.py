@@ -3,26 +3,26 @@
 from collections.abc import Mapping
 from html import escape
 from importlib.resources import files
-from urllib.parse import parse_qsl, urlencode
 
 import pandas as pd
 import streamlit as st
 
 from linmap_core.study import Study
 from linmap_core.tasks.coref.views import scored_mentions
-from linmap_core.ui import selection
+from linmap_core.ui import address, selection
 
-PAGE_ROWS = 12
 _STYLE = files(__package__).joinpath("mentions.css").read_text("utf-8")
 # The links are real, for a new tab. A plain click follows one without loading the app again.
-_SCRIPT = """
-export default function ({ data, parentElement, setTriggerValue }) {
+_SCRIPT = (
+    address.FOLLOW_SCRIPT
+    + """
+export default function ({ data, parentElement }) {
   const root = parentElement.querySelector(".mentions");
   root.onclick = (event) => {
     const link = event.target.closest("a");
     if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
-    setTriggerValue("follow", link.search.slice(1));
+    follow(link.href);
   };
   if (root.shown === data) return;
   root.innerHTML = root.shown = data;
@@ -30,18 +30,21 @@ export default function ({ data, parentElement, setTriggerValue }) {
   if (place) text.scrollTop = place.offsetTop - text.clientHeight / 2;
 }
 """
+)
 
 
-def address(**fields: object) -> str:
+def reader_href(**fields: object) -> str:
     """The reader's address with these fields of the selection changed, for an `href`."""
-    return escape(f"reader?{urlencode(selection.link(**fields))}")
+    return escape(address.href("reader", selection.link(**fields)))
 
 
 def in_sentence(item: pd.Series, href: str = "") -> str:
     """A row of `Mentions` as HTML. Its mention links to `href`, or else to itself in the reader."""
     text, left, right = item["context"], item["left"], item["right"]
     before, mention, after = map(escape, (text[:left], text[left:right], text[right:]))
-    link = f'<a href="{href or address(item=item.name, cluster="")}" title="Open in the reader">'
+    link = (
+        f'<a href="{href or reader_href(item=item.name, cluster="")}" title="Open in the reader">'
+    )
     source = f"<small>{escape(item['doc_id'])}</small>"
     return f"{before}{link}<mark>{mention}</mark></a>{after} {link}{source}</a>"
 
@@ -68,7 +71,7 @@ def pair_rows(
     )
 
     def cell(at: int) -> str:
-        return in_sentence(items.iloc[at], address(item=items.index[at], cluster="", **place))
+        return in_sentence(items.iloc[at], reader_href(item=items.index[at], cluster="", **place))
 
     rows = [
         [*(pair[note] for note in widths), cell(pair["first"]), cell(pair["second"])]
@@ -78,21 +81,9 @@ def pair_rows(
     mention_rows(widths | {"One mention": half, "The other": half}, rows, "pairs")
 
 
-def page_of(count: int, key: str, size: int = PAGE_ROWS) -> slice:
-    """Draw the buttons that page through `count` rows. A list with another `key` starts anew."""
-    pages = -(-count // size)
-    page = st.pagination(pages, max_visible_pages=5, key=f"page_{key}_{count}") if pages > 1 else 1
-    return slice((page - 1) * size, page * size)
-
-
 def linked_html(html: str, key: str) -> None:
     """HTML in the styles of `mentions.css`. Users' text in it must be escaped."""
-
-    def follow() -> None:
-        query = dict(parse_qsl(st.session_state[key]["follow"] or ""))
-        st.switch_page("pages/reader.py", query_params=query)
-
     component = st.components.v2.component(
         "linmap_mentions", html='<div class="mentions"></div>', css=_STYLE, js=_SCRIPT
     )
-    component(key=key, data=html, on_follow_change=follow)
+    component(key=key, data=html)

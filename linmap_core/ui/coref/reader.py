@@ -14,6 +14,7 @@ from linmap_core.tasks.coref.links import FALSE_LINK, MISSED_LINK
 from linmap_core.tasks.coref.reading import matches, pieces_of, search
 from linmap_core.tasks.coref.views import Documents, scored_mentions
 from linmap_core.ui import selection
+from linmap_core.ui.controls import paged, text_box
 from linmap_core.ui.coref.clusters import (
     LINK_TERMS,
     clustered_names,
@@ -25,12 +26,11 @@ from linmap_core.ui.coref.clusters import (
     touching,
 )
 from linmap_core.ui.coref.mentions import (
-    address,
     in_sentence,
     linked_html,
     mention_rows,
-    page_of,
     pair_rows,
+    reader_href,
 )
 from linmap_core.ui.studies import per_study
 from linmap_core.ui.widgets import as_typed
@@ -68,9 +68,7 @@ def render(study: Study) -> None:
 
     text, side = st.columns([3, 2], gap="medium")
     with side:
-        query = st.text_input(
-            "Search", placeholder="Search every sentence", **selection.control("word"), **hidden
-        )
+        query = text_box("Search", "word", placeholder="Search every sentence", **hidden)
         if query.strip():
             _hits(study, query)
         _cluster(items, members)
@@ -91,7 +89,7 @@ def render(study: Study) -> None:
         st.subheader(f"Wrong links of this document: {len(errors):,}", anchor=False)
         st.caption(LINK_TERMS)
         rows = st.container()
-        page = errors[page_of(len(errors), doc_id)]
+        page = errors[paged(len(errors))]
         notes = page["error"] + page["score"].map(" at {:.3f}".format)
         with rows:
             pair_rows(study, cut.name, page.assign(Error=notes), {"Error": 16})
@@ -132,7 +130,7 @@ def _article(
         style = f' style="--colour:{colours[label]}"' if label in colours else ""
         title = f"Cluster {label}, {sizes[label]:,} mention{'s' * int(sizes[label] > 1)}"
         return (
-            f'<a href="{address(item=items.index[row], cluster="")}"{style} '
+            f'<a href="{reader_href(item=items.index[row], cluster="")}"{style} '
             f'class="{" ".join(classes)}" title="{". ".join([title, *wrong])}">'
             f"{content}</a>"
         )
@@ -159,10 +157,12 @@ def _search(study: Study, query: str) -> pd.DataFrame:
 
 def _hits(study: Study, query: str) -> None:
     hits, rows = _search(study, query), st.container()
-    page = hits[page_of(len(hits), "hits", _SIDE_ROWS)]
+    page = hits[paged(len(hits), _SIDE_ROWS, "hits")]
     with rows:
         st.markdown(f"**Sentences that hold it: {len(hits):,}**")
-        cells = [[in_sentence(hit, address(document=hit["doc_id"]))] for _, hit in page.iterrows()]
+        cells = [
+            [in_sentence(hit, reader_href(document=hit["doc_id"]))] for _, hit in page.iterrows()
+        ]
         mention_rows({}, cells, "hits")
 
 
@@ -173,7 +173,7 @@ def _cluster(items: pd.DataFrame, members: Array | None) -> None:
         )
         return
     own, rows = items[members], st.container()
-    page = own[page_of(len(own), "members", _SIDE_ROWS)]
+    page = own[paged(len(own), _SIDE_ROWS, "members")]
     counts = {"Mentions": len(own), "documents": own["doc_id"].nunique()}
     counts |= {"gold clusters": own["cluster"].nunique()} if "cluster" in own else {}
     with rows:

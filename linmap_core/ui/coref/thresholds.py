@@ -13,10 +13,11 @@ from linmap_core.study import Study
 from linmap_core.tasks.coref.links import clusters_as_conll
 from linmap_core.tasks.coref.views import Mentions, scored_mentions, tree_of
 from linmap_core.ui import selection
+from linmap_core.ui.controls import switch
 from linmap_core.ui.coref.mentions import in_sentence, mention_rows
 from linmap_core.ui.shared import thresholds
 from linmap_core.ui.studies import per_study
-from linmap_core.ui.widgets import switch, table
+from linmap_core.ui.widgets import table
 
 _MOST_CLUSTERS, _MOST_MENTIONS = 2000, 40
 

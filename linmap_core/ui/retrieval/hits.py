@@ -7,10 +7,12 @@ import streamlit as st
 
 from linmap_core.evaluation.metrics import shown
 from linmap_core.study import Study
+from linmap_core.study.search import rows_holding
 from linmap_core.tasks.retrieval.views import Hits, query_table, roles, setting, ways
 from linmap_core.ui import selection
+from linmap_core.ui.controls import choice, text_box
 from linmap_core.ui.studies import per_study
-from linmap_core.ui.widgets import IN_URL, as_typed, choice, table, table_downloads
+from linmap_core.ui.widgets import as_typed, table, table_downloads
 
 _ORDERS = {
     "Worst against the new model": ("New", True),
@@ -33,7 +35,7 @@ def render(study: Study) -> None:
     with st.container(horizontal=True):
         name = selection.pick_space(study, list(ways(study)), study.display.primary, "Map")
         order = choice("Order", _ORDERS, "order")
-        words = st.text_input("Search the queries", key="search", **IN_URL).strip()
+        words = text_box("Search the queries", "search")
     named = roles(study, name)
     queries, (against, rising) = _query_table(study, name), _ORDERS[order]
     change = queries["Mapped"] - queries[against]
@@ -43,21 +45,18 @@ def render(study: Study) -> None:
         f"{(change > 0).sum():,}. Select a query to read its hits."
     )
     listed = queries.loc[change.sort_values(ascending=rising, kind="stable").index]
-    listed = listed[listed["Query"].str.contains(words, case=False, regex=False)]
+    listed = listed[rows_holding(listed["Query"], words)]
     if listed.empty:
         st.info("No test query holds these words. Clear the search.")
         return
 
-    def picked() -> None:
-        if rows := st.session_state["table_queries"].selection.rows:
-            # The address also holds this page's own choices, which `selection.select` would drop.
-            st.query_params["item"] = str(listed.index[rows[0]])
+    def picked(row: int) -> None:
+        selection.select(item=listed.index[row])
 
     about = "Old, Mapped and New are nDCG@10, which is 1 for the best possible top ten."
-    settings = {"on_select": picked, "selection_mode": "single-row", "height": 212}
-    table(listed.round(3), "queries", about, **settings)
-    asked = listed.index[listed.index.astype(str) == selection.current().item]
-    _side_by_side(study, named, listed.loc[(asked if len(asked) else listed.index)[0]])
+    row = int((listed.index.astype(str) == selection.current().item).argmax())
+    table(listed.round(3), "queries", about, on_pick=picked, picked=row, height=212)
+    _side_by_side(study, named, listed.iloc[row])
 
 
 def _side_by_side(study: Study, named: dict[str, str], query: pd.Series) -> None:

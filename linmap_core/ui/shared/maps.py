@@ -12,8 +12,9 @@ from linmap_core.diagnostics.pair import space_pairs, spaces_of
 from linmap_core.maps import MAPS
 from linmap_core.study import Study
 from linmap_core.ui import selection
+from linmap_core.ui.controls import choice, switch, toggle
 from linmap_core.ui.shared.maps_choice import MapChoice
-from linmap_core.ui.widgets import IN_URL, as_typed, choice, switch
+from linmap_core.ui.widgets import as_typed
 
 # A section's module is imported when it is opened, since most of them load scikit-learn.
 _SECTIONS = {
@@ -51,7 +52,7 @@ def render(study: Study) -> None:
             naming = {"format_func": "Vectors {}".format, "width": 200}
             step = _STEPS[choice("Vectors", _STEPS, "map_step", **naming, **_QUIET)]
             if section == "Methods" and set(MAPS) - set(methods_of(study, source, target)):
-                st.toggle("Fit every kind of map", key="every_map", **IN_URL)
+                toggle("Fit every kind of map", "every_map")
     module, function = _SECTIONS[section]
     with st.spinner("Fitting maps"):
         draw = getattr(import_module(f"{__package__}.{module}"), function)

@@ -11,9 +11,10 @@ from linmap_core.plots.maps_geometry import journey_chart
 from linmap_core.study import Study
 from linmap_core.study.views import Items
 from linmap_core.ui import selection
+from linmap_core.ui.controls import switch
 from linmap_core.ui.shared.maps_choice import MapChoice, chosen_pair, rows_note
 from linmap_core.ui.studies import per_study
-from linmap_core.ui.widgets import as_typed, chart, switch, table
+from linmap_core.ui.widgets import as_typed, chart, table
 
 
 def render(study: Study, chosen: MapChoice, method: str) -> None:

@@ -7,12 +7,13 @@ import streamlit as st
 from linmap_core.evaluation.metrics import shown
 from linmap_core.plots.maps import layer_chart
 from linmap_core.study import Study
-from linmap_core.study.library import offered_studies
 from linmap_core.study.views import Layers
 from linmap_core.tasks.jobs import start_job
 from linmap_core.ui.access import read_only
+from linmap_core.ui.controls import switch
 from linmap_core.ui.shared.maps_choice import MapChoice
-from linmap_core.ui.widgets import as_typed, chart, switch, table_downloads
+from linmap_core.ui.studies import open_path
+from linmap_core.ui.widgets import as_typed, chart, table_downloads
 
 _MEASURES = {"Held-out R²": "r2", "Top-1": "top1", "CKA": "cka"}
 
@@ -44,7 +45,7 @@ def _offer(study: Study, pair: tuple[str, str]) -> None:
         "This study holds one layer of each model. Mapping all of them takes one more pass of its "
         "first two models over its texts, and makes a study of its own:"
     )
-    path = offered_studies(only_given=read_only()).get(st.query_params.get("study", ""))
+    path = open_path()
     shown = "STUDY.linmap" if path is None or read_only() else str(path)
     st.code(shlex.join(["linmap", "compare", shown, "--layers"]), "bash", wrap_lines=True)
     if path and not read_only() and st.button("Run it now", type="primary"):

@@ -11,6 +11,7 @@ from linmap_core.plots.maps import method_chart
 from linmap_core.plots.maps_words import linearity_sentence, methods_sentence
 from linmap_core.study import Result, Study
 from linmap_core.tasks.registry import task_of
+from linmap_core.ui import address
 from linmap_core.ui.shared.maps_choice import MapChoice, chosen_pair, rows_note
 from linmap_core.ui.studies import per_study
 from linmap_core.ui.widgets import as_typed, chart, table
@@ -23,7 +24,7 @@ _TERMS = (
 
 
 def render(study: Study, chosen: MapChoice, _method: str) -> None:
-    fits = _fits(study, chosen, bool(st.session_state.get("every_map")))
+    fits = _fits(study, chosen, address.get("every_map") == "true")
     metrics = {metric.key: metric for metric in (*task_of(study).metrics, *FIT_METRICS)}
     task = None if scores_the_fit(study) else by_task(study, chosen.source, chosen.target)
     scope = " over all pairs" if any(result.facts.ranking for result in study.results) else ""

@@ -16,9 +16,10 @@ from linmap_core.plots.slider import threshold_curves
 from linmap_core.study import Study
 from linmap_core.study.views import Items, Similarities
 from linmap_core.ui import selection
+from linmap_core.ui.controls import choice, several, switch
 from linmap_core.ui.live import linked_view
 from linmap_core.ui.studies import per_study
-from linmap_core.ui.widgets import as_typed, chart, choice, figure_downloads, switch, table
+from linmap_core.ui.widgets import as_typed, chart, figure_downloads, table
 
 _OVERLAP = "Overlap is the most area that the first curve shares with another: lower is better."
 # Where there is room, the row of views stands beside the page's title.
@@ -61,9 +62,7 @@ def render(study: Study) -> None:
     opening = [space.label for _, space in pair.grid.lanes(study, pair.source, pair.target)]
     opening = opening if len(opening) > 1 else list(dict.fromkeys([*opening, *names]))[:3]
     labels = names + [name + MIXED_LABEL for name in names if has_mixed(study, name)]
-    chosen = st.multiselect(
-        "Spaces", labels, opening, key="plotted", max_selections=5, bind="query-params"
-    )
+    chosen = several("Spaces", labels, "plotted", opening, max_selections=5)
     cuts = _cuts(study, chosen)
     if not chosen:
         st.info("Choose at least one space.")

@@ -14,10 +14,12 @@ from linmap_core.diagnostics import layouts
 from linmap_core.plots.projection import Panel, projection_panels
 from linmap_core.spaces import Array
 from linmap_core.study import Study
+from linmap_core.study.search import best_matches
 from linmap_core.study.views import Items
 from linmap_core.ui import selection
+from linmap_core.ui.controls import choice, switch, text_box
 from linmap_core.ui.studies import per_study
-from linmap_core.ui.widgets import IN_URL, as_typed, choice, figure_downloads, switch, table
+from linmap_core.ui.widgets import as_typed, figure_downloads, table
 
 # From a study and the name of a space to each item's group, indexed like the items.
 Colouring = Callable[[Study, str], pd.Series]
@@ -49,7 +51,7 @@ def render(study: Study, colourings: dict[str, Colouring] | None = None) -> None
         colouring = colourings[choice("Colour", colourings, "colour", width=170)]
         method = switch("Method", list(_METHODS), "projection")
         dimensions = int(switch("Dimensions", ["2D", "3D"], "dimensions")[0])
-        query = st.text_input("Search", key="search", placeholder="A word", **IN_URL).strip()
+        query = text_box("Search", "search", placeholder="A word")
     spaces = layouts.panel_spaces(study, name)
     if method == "UMAP" and not _umap_is_ready(study, list(spaces.values()), dimensions, figure):
         method = "PCA"
@@ -142,16 +144,8 @@ def _chosen(items: pd.DataFrame) -> Array:
 
 
 def _hits(study: Study, query: str) -> Array:
-    """The items that are the query, or else those that hold it, or else whose sentences do."""
     items = Items.of(study)
-    if query:
-        labels = items.labels.str.casefold()
-        texts = [labels, *([items.frame["context"]] if "context" in items.frame else [])]
-        holding = (text.str.contains(query, case=False, regex=False, na=False) for text in texts)
-        for found in (labels == query.casefold(), *holding):
-            if found.any():
-                return np.asarray(found, bool)
-    return np.zeros(len(items.frame), bool)
+    return best_matches(items.labels, items.frame.filter(["gloss", "context"]), query)
 
 
 def _column(column: str, study: Study, _space: str) -> pd.Series:

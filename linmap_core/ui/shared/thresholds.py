@@ -18,6 +18,7 @@ from linmap_core.plots.slider import (
 )
 from linmap_core.study import Study
 from linmap_core.ui import selection
+from linmap_core.ui.controls import several
 from linmap_core.ui.live import live_slider
 from linmap_core.ui.widgets import figure_downloads, table
 
@@ -31,13 +32,7 @@ def render(study: Study, on_release: OnRelease | None = None) -> None:
         return
     st.write("Drag the line, or use the arrow keys, and watch each space's scores follow.")
     slider = st.container()
-    labels = st.multiselect(
-        "Spaces on the slider",
-        sweep_labels(study),
-        _opening(study),
-        key="spaces",
-        bind="query-params",
-    )
+    labels = several("Spaces on the slider", sweep_labels(study), "spaces", _opening(study))
     if not labels:
         st.info("Choose at least one space.")
         return
