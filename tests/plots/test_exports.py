@@ -233,5 +233,5 @@ def test_a_report_can_leave_the_corpus_text_out(cli, tmp_path):
     sentence = linmap.open_study("demo-coref").tables["examples"]["first"].iloc[0]
     words = max(sentence.replace("⟧", "⟦").split("⟦"), key=len)[:30]
     for flag, quoted in (("--text", True), ("--no-text", False)):
-        assert cli("export", "demo-coref", "--html", tmp_path / "r.html", flag).code == 0
+        assert cli("export", "demo-coref", "--html", tmp_path / "r.html", flag, "--force").code == 0
         assert (words in (tmp_path / "r.html").read_text("utf-8")) == quoted
