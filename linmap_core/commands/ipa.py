@@ -34,8 +34,9 @@ def command(
     report_losses(sounds, mapping, "word(s)")
     if foreign := [word for word in sounds if is_foreign(word, mapping)]:
         warn(
-            f"{len(foreign):,} word(s), such as {foreign[0]!r}, have Latin letters, for which "
-            f"{mapping} has no rules. Those letters are unchanged."
+            f"{len(foreign):,} word(s) have Latin letters, for which {mapping} has no rules. "
+            "Those letters are unchanged.",
+            foreign,
         )
     for word in words:
         print(sounds[word])

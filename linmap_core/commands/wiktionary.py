@@ -8,6 +8,7 @@ import typer
 
 from linmap_core.commands import common
 from linmap_core.errors import InputError
+from linmap_core.files import check_output
 
 
 def command(
@@ -32,12 +33,14 @@ def command(
     from linmap_core.tasks.cognates.read.wiktionary.api import Client, fetch_entries
     from linmap_core.tasks.cognates.read.wiktionary.dump import read_dumps
     from linmap_core.tasks.cognates.read.wiktionary.entries import wiki_language
-    from linmap_core.tasks.cognates.read.wiktionary.pairing import write_data_set
+    from linmap_core.tasks.cognates.read.wiktionary.pairing import data_set_files, write_data_set
 
     pair = [wiki_language(name) for name in common.listed(languages) or []]
     if len(set(pair)) != 2 or len(pair) != 2:
         raise InputError("--languages takes two languages, such as Assamese,Bengali.")
     parent = wiki_language(ancestor)
+    for path in data_set_files(out, pair):
+        check_output(path)
     with common.progress_bars():
         if dump:
             found = read_dumps(dump, pair, parent)

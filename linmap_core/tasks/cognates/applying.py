@@ -8,7 +8,7 @@ import pandas as pd
 
 from linmap_core.context import warn
 from linmap_core.errors import InputError
-from linmap_core.evaluation.splits import linked_groups
+from linmap_core.evaluation.splits import folded, linked_groups
 from linmap_core.inputs.tables import Table, read_table
 from linmap_core.spaces import Array
 from linmap_core.study import Study, open_study
@@ -114,12 +114,13 @@ def _word_list(path: Path, vocabulary: Vocabulary, heading: str) -> tuple[pd.Dat
     rows = read_word_column(path, vocabulary.language, heading)
     texts = rows["word"].tolist()
     if "column 2" in rows:
-        warn(f"{path.name}: no column is called word, so the first is read, from {texts[0]!r} on.")
+        warn(f"{path.name}: no column is called word, so the first is read.", texts)
     read = vocabulary.read(texts, rows["ipa"].tolist() if "ipa" in rows else None)
     if unread := [text for text, word in zip(texts, read, strict=True) if not word]:
         if len(unread) == len(texts):
             raise InputError(f"{path}: {vocabulary.refusal(unread[0])} Check the files' order too.")
-        warn(f"{path.name}: {len(unread):,} word(s) are left out. {vocabulary.refusal(unread[0])}")
+        what = f"{len(unread):,} word(s) cannot be read as {vocabulary.language.name}"
+        warn(f"{path.name}: {what}, and are left out.", unread)
     return rows[[bool(word) for word in read]], [word for word in read if word]
 
 
@@ -156,11 +157,10 @@ def _column(table: Table, end: str, vocabulary: Vocabulary) -> list[Word]:
 
 def _seen(earlier: Study, pairs: pd.DataFrame) -> Array:
     """Whether the classifier may have learned from the pair, or from a cognate of either word."""
-    items, words = Items.of(earlier).frame, pairs[["first", "second"]]
-    cognates = set(items["label"][items["pair_type"] == COGNATE])
-    return (
-        words.isin(cognates).any(axis=1) | words.isin(set(items["label"])).all(axis=1)
-    ).to_numpy()
+    items, words = Items.of(earlier).frame, pairs[["first", "second"]].map(folded)
+    known = items["label"].map(folded)
+    cognates = set(known[items["pair_type"] == COGNATE])
+    return (words.isin(cognates).any(axis=1) | words.isin(set(known)).all(axis=1)).to_numpy()
 
 
 def _scored(

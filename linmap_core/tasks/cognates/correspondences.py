@@ -5,7 +5,7 @@ better. A prior from articulatory similarity covers what a short list has not sh
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -15,13 +15,32 @@ from linmap_core.tasks.cognates.alignment import GAP, Coded, Costs, align
 from linmap_core.tasks.cognates.sounds import feature_rows, read_ipa, sound_classes, sound_table
 
 LEVELS = ("sound", "letter")
-# Chosen on the demo list and on six IE-CoR pairs other than Assamese and Bengali.
-_ROUNDS = 2
-_PRIOR_COUNT = 3.0
-_PRIOR_GAP = 0.1
-_STEEPNESS = 1.5
-_LETTERS_APART = 3.0
-_DECAY = 0.7
+
+
+@dataclass(frozen=True)
+class Constants:
+    """What the correspondences do not learn. A kept classifier holds those that it was fitted with.
+
+    rounds: how often the cognates are aligned and counted.
+    prior_count: how many observations the prior is worth, for each symbol.
+    prior_gap: the prior probability that a symbol has no counterpart.
+    steepness: how fast the prior falls with the distance between two symbols.
+    letters_apart: the distance between two different letters.
+    decay: the weight of each column against the one before, in the match at the start.
+    """
+
+    rounds: float
+    prior_count: float
+    prior_gap: float
+    steepness: float
+    letters_apart: float
+    decay: float
+
+
+# From benchmarks/cognates_constants.py, which uses no Indo-Aryan language.
+CONSTANTS = Constants(
+    rounds=4, prior_count=1.0, prior_gap=0.4, steepness=1.0, letters_apart=3.0, decay=0.9
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +76,7 @@ class Correspondences:
     a: list[str]
     b: list[str]
     counts: Array
+    constants: Constants
     known: tuple[int | None, int | None] = (None, None)
 
     @classmethod
@@ -64,8 +84,8 @@ class Correspondences:
         a, b = cognates.a.symbols, cognates.b.symbols
         both = np.hstack([cognates.a.codes, cognates.b.codes])
         once = cognates[np.unique(both, axis=0, return_index=True)[1]]
-        learned = cls(a, b, np.zeros((len(a) + 1, len(b) + 1)))
-        for _ in range(_ROUNDS):
+        learned = cls(a, b, np.zeros((len(a) + 1, len(b) + 1)), CONSTANTS)
+        for _ in range(int(CONSTANTS.rounds)):
             columns, counts = learned.align(once)[0], np.zeros(learned.counts.shape)
             np.add.at(counts, (columns[:, 1], columns[:, 2]), 1)
             learned = replace(learned, counts=counts)
@@ -81,7 +101,8 @@ class Correspondences:
         a, b = sides.a.within(self.a), sides.b.within(self.b)
         counts = np.zeros((len(a.symbols) + 1, len(b.symbols) + 1))
         counts[np.ix_([*range(len(self.a)), GAP], [*range(len(self.b)), GAP])] = self.counts
-        wider = Correspondences(a.symbols, b.symbols, counts, (len(self.a), len(self.b)))
+        known = len(self.a), len(self.b)
+        wider = Correspondences(a.symbols, b.symbols, counts, self.constants, known)
         return wider, CodedPairs(sides.level, a, b)
 
     def align(self, sides: CodedPairs) -> tuple[Array, Array]:
@@ -99,10 +120,10 @@ class Correspondences:
             apart = np.abs(feature_rows(self.a)[:, None] - feature_rows(self.b))
             apart = apart @ sound_table().weights
         else:
-            apart = _LETTERS_APART * (np.array(self.a)[:, None] != np.array(self.b))
-        alike = np.exp(-_STEEPNESS * apart)
-        forward = _one_way(self.counts, alike, self.known[1])
-        backward = _one_way(self.counts.T, alike.T, self.known[0])
+            apart = self.constants.letters_apart * (np.array(self.a)[:, None] != np.array(self.b))
+        alike = np.exp(-self.constants.steepness * apart)
+        forward = _one_way(self.counts, alike, self.known[1], self.constants)
+        backward = _one_way(self.counts.T, alike.T, self.known[0], self.constants)
         odds = np.zeros(self.counts.shape)
         odds[:-1, :-1] = (forward[:, :-1] + backward[:, :-1].T) / 2
         odds[:-1, GAP], odds[GAP, :-1] = forward[:, GAP], backward[:, GAP]
@@ -123,7 +144,7 @@ class Correspondences:
 
         found = {
             "match": mean(np.ones(len(pair))),
-            "match at the start": mean(_DECAY**place),
+            "match at the start": mean(self.constants.decay**place),
             "irregularities": -np.bincount(pair, np.minimum(odds, 0) * ~ending),
             "endings": -np.bincount(pair, odds * ending),
         }
@@ -139,21 +160,27 @@ class Correspondences:
             "a": np.array(self.a),
             "b": np.array(self.b),
             "counts": self.counts.astype(np.float32),
+            "constants": np.array(astuple(self.constants), float),
         }
         return {f"{level}.{name}": values for name, values in parts.items()}
 
     @classmethod
     def restore(cls, state: Mapping[str, Array], level: str) -> "Correspondences":
         a, b, counts = (state[f"{level}.{name}"] for name in ("a", "b", "counts"))
-        return cls(a.tolist(), b.tolist(), counts.astype(np.float64))
+        constants = Constants(*state.get(f"{level}.constants", np.array([2, 3, 0.1, 1.5, 3, 0.7])))
+        return cls(a.tolist(), b.tolist(), counts.astype(np.float64), constants)
 
 
-def _one_way(counts: Array, alike: Array, known: int | None) -> Array:
-    """Sums run over the `known` symbols, or a pair's odds would depend on the pairs beside it."""
+def _one_way(counts: Array, alike: Array, known: int | None, constants: Constants) -> Array:
+    """log P(b | a) / P(b) for each symbol a, with log P(gap | a) in the last column.
+
+    Sums run over the `known` symbols only, or a pair's odds would depend on the pairs beside it.
+    """
     chance = counts[:, :-1].sum(axis=0) + 1
     chance /= chance[:known].sum()
-    prior = alike * chance
-    prior = (1 - _PRIOR_GAP) * np.minimum(prior / prior[:, :known].sum(axis=1, keepdims=True), 1)
-    seen = counts[:-1] + _PRIOR_COUNT * np.column_stack([prior, np.full(len(prior), _PRIOR_GAP)])
-    totals = counts[:-1].sum(axis=1, keepdims=True) + _PRIOR_COUNT
+    similar = alike * chance
+    similar = np.minimum(similar / similar[:, :known].sum(axis=1, keepdims=True), 1)
+    gap = np.full((len(similar), 1), constants.prior_gap)
+    seen = counts[:-1] + constants.prior_count * np.hstack([(1 - gap) * similar, gap])
+    totals = counts[:-1].sum(axis=1, keepdims=True) + constants.prior_count
     return np.asarray(np.log(seen / totals / np.append(chance, 1)))

@@ -10,6 +10,7 @@ from linmap_core.context import track, warn
 from linmap_core.encoders import Passage, encode, parse_model
 from linmap_core.encoders.models import pin
 from linmap_core.evaluation.protocols import Protocol
+from linmap_core.evaluation.splits import folded
 from linmap_core.inputs.vectors import check_varied
 from linmap_core.maps import fit_all_pairs
 from linmap_core.spaces import Array, Embeddings, by_name, cosines, mapped_name
@@ -80,7 +81,7 @@ def measure_cosines(
                 np.flatnonzero(fit),
                 options.maps,
                 tuned=rules.tunes,
-                groups=words[fit].to_numpy(),
+                groups=words[fit].map(folded).to_numpy(),
             )
             for (source, target, method), fitted in maps.items():
                 name = mapped_name(source, target, method) + suffix
@@ -141,8 +142,8 @@ def _map_folds(
     map_folds = []
     for part in np.unique(folds.parts):
         rows = folds.parts == part
-        held = pairs.loc[rows, ["first", "second"]].to_numpy().ravel()
-        map_folds.append((~words.isin(held).to_numpy(), rows))
+        held = pairs.loc[rows, ["first", "second"]].map(folded).to_numpy().ravel()
+        map_folds.append((~words.map(folded).isin(held).to_numpy(), rows))
     return map_folds
 
 

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from linmap_core.context import warn
 from linmap_core.errors import InputError
 from linmap_core.evaluation.protocols import Protocol
-from linmap_core.evaluation.splits import stratified_folds
+from linmap_core.evaluation.splits import folded, overlap_sentence, stratified_folds
 from linmap_core.spaces import Array
 
 PARTS = 5
@@ -54,9 +53,10 @@ class Folds:
 
 
 def make_folds(pairs: pd.DataFrame, rules: Protocol, seed: int) -> Folds:
+    """Five folds by cognate family, or one fold where the data or the protocol sets the test."""
     labels, splits = pairs["label"].to_numpy(), pairs["split"].to_numpy()
     groups, rng = pairs["group"].to_numpy(), np.random.default_rng(seed)
-    words = pd.factorize(pd.concat([pairs["first"], pairs["second"]]))[0].reshape(2, -1).T
+    words = _word_numbers(pairs)
     families, given = len(set(groups[labels])), bool((splits != "").any())
     if families < PARTS or labels.all():
         raise InputError(
@@ -65,27 +65,48 @@ def make_folds(pairs: pd.DataFrame, rules: Protocol, seed: int) -> Folds:
         )
     if given and not all((labels & (splits == name)).any() for name in ("train", "test")):
         raise InputError("The train and test splits each need a cognate. Mend or drop `split`.")
+    parts = np.zeros(len(pairs), int)
     if not rules.holds_out:
         test = splits == "test" if given else _half_of_each_type(pairs, rng)
-        parts = np.zeros(len(pairs), int)
         parts[~test] = 1 + stratified_folds(groups[~test], labels[~test], PARTS - 1, rng)
         return Folds(parts, [Fold(0, ~test, np.zeros(len(pairs), bool), test)], words, labels)
-    parts = np.where(splits == "dev", 1, 0)
-    first = 0 if not given else 1 + bool(parts.any())
-    dealt = splits == "train" if given else np.ones(len(pairs), bool)
+
+    # A given test split is part 0, and a given dev split part 1. The other parts are dealt.
+    has_dev = bool((splits == "dev").any())
+    if given:
+        parts[splits == "dev"] = 1
+        dealt, first = splits == "train", 2 if has_dev else 1
+    else:
+        dealt, first = np.ones(len(pairs), bool), 0
     parts[dealt] = first + stratified_folds(groups[dealt], labels[dealt], PARTS - first, rng)
     folds = Folds(parts, [], words, labels)
     for number in range(1 if given else PARTS):
         train = folds.without([number])
-        if given and np.isin(words[train & labels], words[(parts == 0) & labels]).any():
-            warn("Some cognates share a word across the given splits, which flatters the scores.")
         dev = train & (parts == (number + 1) % PARTS)
         if not (labels & dev).any() or not (labels & train & ~dev).any():
             raise InputError(
                 "The given splits leave too few cognates to train and tune on. Add some."
             )
-        folds.folds.append(Fold(number, train, dev, parts == number, refit=first < 2))
+        folds.folds.append(Fold(number, train, dev, parts == number, refit=not has_dev))
     return folds
+
+
+def given_overlap(pairs: pd.DataFrame) -> str:
+    """What the study must say if the data's own splits overlap, and otherwise nothing."""
+    listed = pairs[~pairs["generated"] & (pairs["direction"] == 0)]
+    units = [
+        family if is_cognate else frozenset(words)
+        for family, is_cognate, words in zip(
+            listed["group"], listed["label"], _word_numbers(listed), strict=True
+        )
+    ]
+    return overlap_sentence(listed["split"], units, "pairs", "a cognate family or both words")
+
+
+def _word_numbers(pairs: pd.DataFrame) -> Array:
+    """Shape (pairs, 2). Words that differ only in case, spacing or Unicode form get one number."""
+    words = pd.concat([pairs["first"], pairs["second"]]).map(folded)
+    return np.asarray(pd.factorize(words)[0].reshape(2, -1).T)
 
 
 def _half_of_each_type(pairs: pd.DataFrame, rng: np.random.Generator) -> Array:

@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.cluster.hierarchy import DisjointSet
 
 from linmap_core.context import warn
+from linmap_core.evaluation.splits import folded
 from linmap_core.tasks.cognates.distances import nearest
 from linmap_core.tasks.cognates.read.lexicons import Lexicons
 from linmap_core.tasks.cognates.transcription.doubts import report_losses
@@ -40,13 +41,14 @@ def build_pairs(word_list: WordList, lexicons: Lexicons | None, seed: int = 0) -
     negatives and a random partner from the other language.
     """
     listed = _distinct(word_list.pairs)
-    families = _families(listed)
+    families = _families(word_list.pairs)
     rows: list[_Row] = []
     homes: dict[frozenset[str], Hashable] = {}
     for pair in listed:
-        key = ("group", pair.groups[0]) if pair.groups else pair.a.text
+        key = ("group", pair.groups[0]) if pair.groups else folded(pair.a.text)
         # A table may list a pair's reverse too, and both must land in one group.
-        group = homes.setdefault(frozenset((pair.a.text, pair.b.text)), families[key])
+        words = frozenset((folded(pair.a.text), folded(pair.b.text)))
+        group = homes.setdefault(words, families[key])
         rows.append(_Row(0, pair.a, pair.b, pair.pair_type, group, pair.split))
         rows.append(_Row(1, pair.b, pair.a, pair.pair_type, group, pair.split))
     if lexicons:
@@ -88,21 +90,29 @@ def _cells(place: str, word: Word) -> dict[str, str]:
 
 
 def _distinct(pairs: tuple[CognatePair, ...]) -> list[CognatePair]:
-    kept: dict[tuple[str, str], CognatePair] = {}
+    """Each pair once. Of its repeats, a cognate is kept first, and then one of the test split."""
+    repeated = defaultdict(list)
     for pair in pairs:
-        key = pair.a.text, pair.b.text
-        if key not in kept or (pair.pair_type == COGNATE != kept[key].pair_type):
-            kept[key] = pair
+        repeated[pair.a.text, pair.b.text].append(pair)
+    kept = [
+        max(same, key=lambda pair: (pair.pair_type == COGNATE, pair.split == "test"))
+        for same in repeated.values()
+    ]
     if repeats := len(pairs) - len(kept):
-        warn(f"{repeats:,} pair(s) repeat an earlier one, and count once.")
-    return list(kept.values())
+        examples = (f"{a} ~ {b}" for (a, b), same in repeated.items() if len(same) > 1)
+        warn(f"{repeats:,} pair(s) repeat another, and count once.", examples)
+    return kept
 
 
-def _families(pairs: list[CognatePair]) -> DisjointSet:
+def _families(pairs: tuple[CognatePair, ...]) -> DisjointSet:
     """Cognates join their words and groups. Negatives join nothing, or all would be one group."""
     families = DisjointSet()
     for pair in pairs:
-        keys = [pair.a.text, pair.b.text, *(("group", name) for name in pair.groups)]
+        keys = [
+            folded(pair.a.text),
+            folded(pair.b.text),
+            *(("group", name) for name in pair.groups),
+        ]
         for key in keys:
             families.add(key)
             if pair.pair_type == COGNATE:

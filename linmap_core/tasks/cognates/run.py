@@ -18,7 +18,7 @@ from linmap_core.tasks.cognates.cosines import measure_cosines
 from linmap_core.tasks.cognates.feature_sets import blocks, choose_sets
 from linmap_core.tasks.cognates.features import build_features
 from linmap_core.tasks.cognates.finding import COUNT_LABELS, finding, pair_counts
-from linmap_core.tasks.cognates.folds import Folds, make_folds
+from linmap_core.tasks.cognates.folds import Folds, given_overlap, make_folds
 from linmap_core.tasks.cognates.networks import AS_IN_THE_THESIS, EARLY_STOPPING
 from linmap_core.tasks.cognates.options import CognateOptions
 from linmap_core.tasks.cognates.pair_classifier import PairClassifier
@@ -56,6 +56,8 @@ def run(options: CognateOptions, context: Context) -> Study:
     lexicons = choose_lexicons(word_list, options.lexicon) if generates[options.negatives] else None
     pairs = build_pairs(word_list, lexicons, context.seed)
     study = (_control if options.shuffle_labels else _study)(word_list, pairs, options)
+    if overlap := given_overlap(pairs):
+        warn(overlap)
     if not options.rules.holds_out:
         warn(
             "Under the paper protocol, the alignment network and the maps have seen the test "

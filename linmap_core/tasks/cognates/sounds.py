@@ -25,7 +25,11 @@ TIE = "\u0361"
 ACCENTS = "\u0300\u0301\u0302\u030c"
 _RETROFLEX = {"t͡ʂ": "ʈ͡ʂ", "d͡ʐ": "ɖ͡ʐ"}
 # Stress, accents, boundaries and brackets are not sounds, so leaving them out loses none.
-_NOT_SOUNDS = re.compile(rf"[\sˈˌˑ'’′.,‿|/\[\]()*\-{ACCENTS}\u200b-\u200d]")
+_NOT_SOUNDS = re.compile(rf"[\sˈˌˑ.,‿/\[\]()*\-{ACCENTS}\u200b-\u200d]")
+# An apostrophe marks an ejective if it follows a voiceless obstruent, and no consonant but a glide
+# comes next. Elsewhere it could be stress, a glottal stop or a soft consonant, so it is unknown.
+_VOWELS = "aeiouyæøœɐɑɒɔɘəɛɜɞɤɨɪɯɵɶʉʊʌʏ"
+_EJECTIVE = re.compile(rf"(?<=[ptʈckqfθsʃʂɕɬxχʷ])['’‘′](?=[{_VOWELS}jwʷʲː\s]|$)")
 # PanPhon writes a breathy consonant as b̤, and has no such release on a vowel.
 _BREATHY = "\u0324"
 
@@ -84,7 +88,8 @@ def read_ipa(ipa: str) -> Reading:
     Sounds that a tie bar joins are one segment, even where PanPhon lacks it, as with diphthongs.
     """
     rows, longest = sound_table().rows, sound_table().longest
-    text = _NOT_SOUNDS.sub("", unicodedata.normalize("NFD", ipa).translate(_LOOK_ALIKES))
+    text = unicodedata.normalize("NFD", ipa).translate(_LOOK_ALIKES)
+    text = _NOT_SOUNDS.sub("", _EJECTIVE.sub("ʼ", text))
     for written, known in _RETROFLEX.items():
         text = text.replace(written, known)
     segments: list[list[str]] = []

@@ -1,7 +1,7 @@
 """New words, read as a study read its own, or else refused."""
 
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import pandas as pd
 import regex
@@ -19,6 +19,8 @@ from linmap_core.tasks.cognates.views import LanguagePair, ScoredPairs
 from linmap_core.tasks.cognates.word_list import MAX_WORD_LENGTH, Word
 
 _SAMPLE = 300
+# A new version of Epitran may change a few words, which the classifier does not notice.
+_MOST_CHANGED = 0.05
 
 
 class Vocabulary:
@@ -32,66 +34,81 @@ class Vocabulary:
         self._by_text = {headword(word.text, mapping): word for word in words}
         self._by_sound = {word.ipa: word for word in words}
         self._scripts = set(_scripts("".join(self._by_text)))
-        sample = words[:: 1 + len(words) // _SAMPLE] if mapping not in (None, AS_TYPED) else []
-        self._otherwise = next(
-            (w for w in sample if read_ipa(transcribe(w.text, str(mapping))).text != w.ipa), None
-        )
+        self._has_rules = mapping is not None and _rules_still_give(words, mapping)
 
     def read(self, texts: Sequence[str], given: Sequence[str] | None = None) -> list[Word | None]:
-        """A word for each text, or None. `given` IPA stands in for the rules.
+        """A word for each text, or None if it cannot be read. `given` holds the texts' IPA.
 
-        The classifier weighs letters too, so a word in another script cannot be judged. It is read
-        only if its IPA is that of a word of the study.
+        Without IPA, a word of the study keeps its sounds, and a new one gets them from the rules
+        that the study used. The classifier weighs letters too, so a word in another script is read
+        only if its given IPA is that of a word of the study.
         """
         name, mapping = self.language.name, self.language.mapping
-        words: list[Word | None] = []
-        for text, word in zip(texts, read_words(texts, given, mapping, name)[1], strict=True):
+        if given or self._has_rules:
+            fresh = read_words(texts, given, mapping, name)[1]
+        else:
+            fresh = [None] * len(texts)
+        words = []
+        for text, word in zip(texts, fresh, strict=True):
             if word and self._in_other_script(word.text):
                 word = self._by_sound.get("".join(word.sounds)) if given else None
             words.append(word if given else self._by_text.get(headword(text, mapping), word))
         report_losses({word.text: word.ipa for word in words if word}, mapping, f"{name} word(s)")
-        if not given:
-            self._doubt(w for w in words if w and w.text not in self._by_text)
         return words
 
     def typed(self, text: str, ipa: str = "") -> Word:
-        """One word, or an error that says how to type it."""
-        name = self.language.name
-        if not 0 < len(text.strip()) <= MAX_WORD_LENGTH or len(ipa) > 3 * MAX_WORD_LENGTH:
+        """One word from its spelling, its IPA or both, or an error that says how to type it."""
+        name, text, ipa = self.language.name, text.strip(), ipa.strip()
+        if len(text) > MAX_WORD_LENGTH or len(ipa) > 3 * MAX_WORD_LENGTH or not (text or ipa):
             raise InputError(f"Type a word of 1 to {MAX_WORD_LENGTH} characters in {name}.")
-        (word,) = self.read([text], [ipa] if ipa.strip() else None)
+        if not text and self.language.mapping != AS_TYPED:
+            return self._with_sounds(ipa)
+        (word,) = self.read([text or ipa], [ipa] if ipa else None)
         if not word:
-            raise InputError(self.refusal(text))
+            raise InputError(self.refusal(text or ipa))
         if self._in_other_script(text):
-            warn(f"{text!r} is read as {word.text!r}, the study's word with those sounds.")
+            warn(f"The word is read as the study's {name} word with these sounds.", [word.text])
         return word
 
     def refusal(self, text: str) -> str:
         """Why `read` gave no word for this text."""
-        remedy = "Check its letters" + ", and its IPA." * bool(self.language.mapping)
-        remedy += ", and give its IPA: the study has no rules." * (not self.language.mapping)
         if self._in_other_script(text):
-            example = next(iter(self._by_text))
-            remedy = f"Write it in the script of {example!r}, since spelling counts beside the IPA."
+            remedy = (
+                f"Write it in the script of {next(iter(self._by_text))!r}, since spelling counts "
+                "beside the IPA. Another script serves only for one of the study's own words, "
+                "with exactly its IPA."
+            )
+        elif not self.language.mapping:
+            remedy = "Check its letters, and give its IPA: the study has no rules."
+        elif not self._has_rules:
+            remedy = (
+                "The study's sounds come from other rules than today's. Run it again, or give the "
+                "word's IPA in the study's notation."
+            )
+        else:
+            remedy = "Check its letters, and its IPA."
         return f"{text[:40]!r} cannot be read as {self.language.name}. {remedy}"
+
+    def _with_sounds(self, ipa: str) -> Word:
+        if word := self._by_sound.get(read_ipa(transcribe(ipa, AS_TYPED)).text):
+            return word
+        raise InputError(
+            f"No {self.language.name} word of the study sounds like /{ipa[:40]}/. Type the word "
+            "too, since spelling counts beside the IPA."
+        )
 
     def _in_other_script(self, text: str) -> bool:
         foreign = [script not in self._scripts for script in _scripts(text)]
         return 2 * sum(foreign) > len(foreign)
 
-    def _doubt(self, new: Iterable[Word]) -> None:
-        name, word, old = self.language.name, next(iter(new), None), self._otherwise
-        if word and not self.language.mapping:
-            warn(
-                f"The study has no rules for {name}, so the letters of new words, such as "
-                f"{word.text!r}, are read as IPA. If they are spelling, give their IPA too."
-            )
-        if word and old:
-            warn(
-                f"Probabilities of new words, such as {word.text!r}, are unreliable. The study "
-                f"learned from other rules for {name}: it has {old.text!r} as /{old.ipa}/. Run it "
-                "again, or give the words' IPA in that notation."
-            )
+
+def _rules_still_give(words: Sequence[Word], mapping: str) -> bool:
+    """Whether today's rules transcribe a study's words as the study has them."""
+    if mapping == AS_TYPED:
+        return True
+    sample = words[:: 1 + len(words) // _SAMPLE]
+    changed = [w for w in sample if read_ipa(transcribe(w.text, mapping)).text != w.ipa]
+    return len(changed) <= _MOST_CHANGED * len(sample)
 
 
 def as_pairs(a: Sequence[Word], b: Sequence[Word]) -> pd.DataFrame:

@@ -78,7 +78,7 @@ def test_two_word_lists_become_ranked_cognates(cli, earlier, new_rows, write, tm
     theirs = write("b.txt", *sorted(new_rows["word_b"]), "latin")
     out, table = tmp_path / "ranked.linmap", tmp_path / "ranked.parquet"
     done = cli("cognates", ours, "--against", theirs, "--using", earlier, "--top", 3, "--out", out)
-    assert "1 word(s) are left out. 'latin' cannot be read as Bengali" in done.err
+    assert "1 word(s) cannot be read as Bengali" in done.err
     assert cli("export", out, "--predictions", table).code == 0
     ranked = pd.read_parquet(table)
     assert ranked["rank"].tolist() == [1, 2, 3] * len(cognates)

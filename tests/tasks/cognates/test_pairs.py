@@ -5,7 +5,7 @@ import pytest
 from linmap_core.errors import InputError, LinmapWarning
 from linmap_core.evaluation.protocols import HELD_OUT
 from linmap_core.tasks.cognates.distances import cross_distances
-from linmap_core.tasks.cognates.folds import make_folds
+from linmap_core.tasks.cognates.folds import given_overlap, make_folds
 from linmap_core.tasks.cognates.pairs import build_pairs
 from linmap_core.tasks.cognates.read.lexicons import choose_lexicons
 from linmap_core.tasks.cognates.read.sources import read_word_list
@@ -85,6 +85,22 @@ def test_given_splits_are_kept(demo_rows, tmp_path):
     assert (fold.test == (given["split"] == "test")).all()
     assert set(given["split"][fold.dev]) == {"dev"}
     assert not fold.refit
+
+
+def test_overlapping_splits_are_counted_and_a_repeated_pair_stays_in_test(write):
+    rows = ["pata,fata,1,train", "Pata,fata,1,test", "kur,kul,1,train", "kur,hul,1,test"]
+    rows += ["mil,kul,0,test"]
+    word_list = read_word_list(write("t.csv", "word_a,word_b,label,split", *rows), ["ipa", "ipa"])
+    given = build_pairs(word_list, None)
+    assert set(given["split"][given["first"] == "pata"]) == {"test"}
+    assert "1 of 3 test pairs" in given_overlap(given)
+
+
+def test_words_that_differ_in_spacing_or_case_folding_share_a_family(write):
+    rows = ["word_a,word_b,label", "straße,straat,1", "STRASSE,straatje,1", "stra sse,weg,1"]
+    assert set(build_pairs(read_word_list(write("t.csv", *rows), ["deu", "nld"]), None).group) == {
+        0
+    }
 
 
 def test_too_few_cognates_are_refused(pairs):

@@ -155,7 +155,10 @@ def test_a_typed_pair_gets_a_verdict_even_with_sounds_that_the_study_never_met(s
 def test_a_romanised_word_with_its_ipa_is_the_word_in_its_script(study, notes):
     assamese = Vocabulary(study, 0)
     assert assamese.typed("hat", "ɦat") == assamese.typed("হাত")
-    assert "'hat' is read as 'হাত'" in notes[0]
+    assert assamese.typed("", "ɦat") == assamese.typed("হাত")
+    assert "'হাত'" in notes[0]
+    with pytest.raises(InputError, match="Type the word too"):
+        assamese.typed("", "ɦatø")
 
 
 @pytest.mark.parametrize(
@@ -166,15 +169,15 @@ def test_a_word_in_another_script_is_refused(study, typed):
         Vocabulary(study, 0).typed(*typed)
 
 
-def test_a_study_keeps_its_own_sounds_and_tells_when_the_rules_differ(study, notes):
+def test_a_study_keeps_its_own_sounds_and_refuses_new_words_if_the_rules_differ(study, notes):
     Vocabulary(study, 1).typed("নদীতে")
     assert not notes
     pairs = study.tables["pairs"].replace({"ipa_first": "a", "ipa_second": "a"}, "ɑ", regex=True)
     older = Vocabulary(replace(study, tables={"pairs": pairs}), 1)
     assert "ɑ" in older.typed("হাত").ipa
     assert not notes
-    older.typed("নদীতে")
-    assert "unreliable" in notes[0]
+    with pytest.raises(InputError, match="other rules"):
+        older.typed("নদীতে")
 
 
 def test_a_verdict_needs_no_torch(saved):

@@ -18,8 +18,8 @@ from linmap_core.tasks.cognates.read.forms import (
     morpheme_shares,
     morphemes,
     pair_forms,
-    set_names,
     shares,
+    whole_word_sets,
 )
 from linmap_core.tasks.cognates.word_list import WordList
 
@@ -168,7 +168,7 @@ def _own_sets(forms: pd.DataFrame) -> list[dict[str, float]]:
     found = []
     for meaning, named, numbers in forms[["parameterReference", *_JUDGEMENTS[:2]]].to_numpy():
         # Lexibank's `Cognacy` numbers start again for each meaning.
-        local = [f"{meaning}:{name}" for name in set_names(numbers) if name]
+        local = [f"{meaning}:{name}" for name in whole_word_sets(numbers)]
         found.append(dict.fromkeys([named] if named else local, 1.0))
     return found
 

@@ -15,7 +15,7 @@ from linmap_core.tasks.cognates.read.words import read_words
 from linmap_core.tasks.cognates.transcription.doubts import looks_like_ipa
 from linmap_core.tasks.cognates.transcription.language_codes import shortest_code
 from linmap_core.tasks.cognates.transcription.mappings import AS_TYPED, mapping_for
-from linmap_core.tasks.cognates.transcription.notation import BOUNDARIES, segment_ipa
+from linmap_core.tasks.cognates.transcription.notation import BOUNDARIES, is_segmented, segment_ipa
 from linmap_core.tasks.cognates.word_list import (
     COGNATE,
     MAX_PAIRS,
@@ -28,6 +28,7 @@ from linmap_core.tasks.cognates.word_list import (
 )
 
 _NO_SET = re.compile(r"0|\?+|n/?a|nan|none|null|inf|#.*", re.IGNORECASE)
+_SHORTEST_VARIANT = 3
 _KEYS = ("id", "name", "glottocode", "iso")
 _LOAN_FATES = {
     "negative": "count as synonyms",
@@ -71,6 +72,14 @@ def set_names(cell: str) -> list[str]:
     names = re.findall(r"[^\s,;]+", unicodedata.normalize("NFKC", cell))
     names = [name.lstrip("-").removesuffix(".0") for name in names]
     return ["" if _NO_SET.fullmatch(name) else name for name in names]
+
+
+def whole_word_sets(cell: str) -> list[str]:
+    """The sets of a whole word: a list of numbers, or else one label, which may hold spaces."""
+    names = [name for name in set_names(cell) if name]
+    if len(names) < 2 or all(name.rstrip("?").isdecimal() for name in names):
+        return names
+    return [cell.strip().lstrip("-")]
 
 
 def morphemes(segments: str) -> list[list[int]]:
@@ -135,16 +144,19 @@ def pair_forms(
             f"Choose languages with 1 to {MAX_PAIRS:,}."
         )
     pairs, related, sharing, borrowed = [], set(), 0, 0
-    partial: Counter[bool] = Counter()
+    partial: Counter[str] = Counter()
     for a, word_a in ours:
         kin = (entry for name in a.sets for entry in by_set[name])
         related |= {(word_a.text, word_b.text) for b, word_b in kin if _shared(a, b)}
         for b, word_b in by_meaning[a.meaning]:
             shared = _shared(a, b)
             if a.sets.keys() & b.sets.keys() and a.sets.keys() != b.sets.keys():
-                partial[bool(shared)] += 1
+                partial[COGNATE if shared else SYNONYM] += 1
             is_loan = bool(shared) and (a.borrowed or b.borrowed or loan_sets.issuperset(shared))
-            sharing, borrowed = sharing + bool(shared), borrowed + is_loan
+            if shared:
+                sharing += 1
+            if is_loan:
+                borrowed += 1
             if not (is_loan and loans == "drop"):
                 kind = COGNATE if shared and (not is_loan or loans == "cognate") else SYNONYM
                 groups = (f"meaning {a.meaning}", *(f"set {name}" for name in shared))
@@ -152,8 +164,9 @@ def pair_forms(
     if partial:
         warn(
             f"{partial.total():,} pair(s) are partial cognates, which share only some of their "
-            f"cognate sets. In {partial[True]:,}, the shared morphemes hold over half of either "
-            f"word's sounds, and they count as cognates. The other {partial[False]:,} are synonyms."
+            f"cognate sets. In {partial[COGNATE]:,}, the shared morphemes hold over half of "
+            f"either word's sounds, and they count as cognates. The other {partial[SYNONYM]:,} "
+            "are synonyms."
         )
     if borrowed:
         warn(
@@ -257,10 +270,7 @@ def _side(variety: Variety, forms: list[Form], spelt: bool, path: Path) -> tuple
             f"{len(forms) - len(usable) - unjudged:,} with no readable transcription are left out."
         )
     if several := [form.text for form in forms if len(_variants(form.text)) > 1]:
-        warn(
-            f"{len(several):,} {name} form(s), such as {several[0]!r}, list variants. "
-            "Only the first is read."
-        )
+        warn(f"{len(several):,} {name} form(s) list variants. Only the first is read.", several)
     return Language(variety.iso or variety.id, name, mapping), usable
 
 
@@ -275,10 +285,31 @@ def _no_rules(texts: list[str], name: str, path: Path) -> str:
 
 
 def _variants(cell: str) -> list[str]:
-    """Without a remark in brackets, and with an optional sound, as in `kam(a)`, spelt out."""
-    bare = re.sub(r"[()*]", "", re.sub(r"\s\([^()]*\)", "", cell))
-    return [variant.strip() for variant in re.split(r"[,;/]|\s~\s", bare) if variant.strip()]
+    """The forms that a cell lists, as in `a, b`, `a / b` and `a ~ b`.
+
+    A remark in brackets is dropped. An optional sound is spelt out, so that `kam(a)` is `kama`,
+    and of `m(æ/ɛ)s` the first is taken.
+    """
+    text = re.sub(r"\s\([^()]*\)", "", cell)
+    text = re.sub(r"[()*]", "", re.sub(r"/[^()\s]*\)", ")", text))
+    listed = re.split(r"[,;≠]|\s[~/]\s", text)
+    return [form for item in listed for form in _slashed_variants(item.strip()) if form]
+
+
+def _slashed_variants(form: str) -> list[str]:
+    """A slash with no spaces parts two forms only if there is a whole word on either side.
+
+    Otherwise it is a mark within one form: an infix, as in `k/um/aen`, a part that is set off, as
+    in `C/apa`, or a segment with its source, as in `č/tʃ a`.
+    """
+    if "/" not in form or is_segmented([form]):
+        return [form]
+    parts = [part.strip() for part in form.split("/") if part.strip()]
+    if all(len(part) >= _SHORTEST_VARIANT for part in parts):
+        return parts
+    return ["".join(parts)]
 
 
 def _first_variant(cell: str) -> str:
-    return "".join(_variants(cell)[:1])
+    variants = _variants(cell)
+    return variants[0] if variants else ""

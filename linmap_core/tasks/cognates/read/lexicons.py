@@ -71,6 +71,11 @@ def read_word_column(path: Path, language: Language, heading: str = "") -> pd.Da
     named = [key for key in ([column_key(heading)] if heading else _HEADERS) if key in keys]
     if heading and not named:
         raise InputError(f"{path}: its first row has no column {heading!r}. Check --columns.")
+    if len(named) > 1 and "word" not in named:
+        raise InputError(
+            f"{path}: the words could be in any of the columns {', '.join(named)}. Call the right "
+            "one word."
+        )
     if named:
         ours = {named[0]: "word", "ipa": "ipa"}
         names = [

@@ -18,23 +18,26 @@ from linmap_core.tasks.cognates.read.forms import (
     is_filled,
     morpheme_shares,
     pair_forms,
-    set_names,
+    whole_word_sets,
 )
 from linmap_core.tasks.cognates.transcription.spelling import spelling
 from linmap_core.tasks.cognates.word_list import WordList
 
-# Each column's names, the likeliest first.
+# The names of each column, in groups. A later group serves only if the list has none of an earlier.
 COLUMNS = {
-    "doculect": ("doculect", "language", "taxa", "taxon"),
-    "concept": ("concept", "concepts", "gloss"),
-    "form": ("orthography", "form", "counterpart", "word", "value", "entry"),
-    "ipa": ("ipa", "transcription"),
-    "tokens": ("tokens", "segments", "tokenizedcounterpart", "ipatokens"),
-    "cogid": ("cogid",),
-    "cogids": ("cogids", "partialids"),
-    "iso": ("iso", "isocode"),
-    "loan": ("loan", "borrowing", "borrowed"),
+    "doculect": ["doculect", "language taxa taxon"],
+    "concept": ["concept", "concepts gloss"],
+    "form": ["orthography", "form", "counterpart word value entry"],
+    "ipa": ["ipa", "transcription"],
+    "tokens": ["tokens", "segments tokenized_counterpart ipatokens"],
+    "cogid": ["cogid"],
+    "cogids": ["cogids", "partial_ids"],
+    "iso": ["iso", "isocode"],
+    "loan": ["loan borrowing borrowed"],
 }
+_IS_LOAN = dict.fromkeys(("1", "true", "yes"), True) | dict.fromkeys(
+    ("", "0", "false", "no"), False
+)
 _Entry = dict[str, str]
 
 
@@ -49,8 +52,8 @@ def read_lingpy(
         first: dict[str, str] = {}
         for entry in entries:
             entry[column] = first.setdefault(spelling(entry[column]).casefold(), entry[column])
-    whole = any(_sets(entry["cogid"]) for entry in entries)
-    if not whole and not any(_sets(entry["cogids"]) for entry in entries):
+    whole = any(whole_word_sets(entry["cogid"]) for entry in entries)
+    if not whole and not any(whole_word_sets(entry["cogids"]) for entry in entries):
         raise InputError(
             f"{path}: this LingPy list has no cognate judgements. Add a column COGID or COGIDS, "
             "or name yours with --columns cogid=NAME."
@@ -72,24 +75,22 @@ def read_lingpy(
 def _form(entry: _Entry, text: str, whole: bool, local: bool) -> Form:
     concept, tokens = entry["concept"], entry["tokens"]
     if whole:
-        sets = {f"{concept}:{name}" if local else name: 1.0 for name in _sets(entry["cogid"])}
+        sets = {
+            f"{concept}:{name}" if local else name: 1.0 for name in whole_word_sets(entry["cogid"])
+        }
     else:
         sets = morpheme_shares(tokens, entry["cogids"])
     # A minus before the set's number marks a loan, as in Starling.
-    borrowed = entry["cogid"].startswith("-") or entry["loan"].lower() in ("1", "true", "yes")
+    borrowed = entry["cogid"].startswith("-") or _IS_LOAN[entry["loan"].lower()]
     spelt = re.sub(r"\S*/|[+\s]", "", tokens).replace("_", " ") if text == "tokens" else entry[text]
     return Form(concept, concept, spelt, tokens, entry["ipa"], sets, borrowed)
-
-
-def _sets(cell: str) -> list[str]:
-    return list(filter(None, set_names(cell)))
 
 
 def _restarts(entries: list[_Entry]) -> bool:
     """Whether sets are numbered anew for each concept, where LingPy numbers them through."""
     concepts = defaultdict(set)
     for entry in entries:
-        for name in _sets(entry["cogid"]):
+        for name in whole_word_sets(entry["cogid"]):
             concepts[name].add(entry["concept"])
     return sum(map(len, concepts.values())) >= 2 * len(concepts)
 
@@ -97,39 +98,60 @@ def _restarts(entries: list[_Entry]) -> bool:
 def _entries(path: Path, columns: Mapping[str, str]) -> list[_Entry] | None:
     if not columns.keys() <= COLUMNS.keys():
         return None
-    names = COLUMNS | {ours: (column_key(theirs),) for ours, theirs in columns.items()}
+    names = COLUMNS | {ours: [column_key(theirs)] for ours, theirs in columns.items()}
     for grid in grids(path, quoted=False):
-        rows, head = _data_rows(grid()), None
+        rows, header = _data_rows(grid()), None
         # A reading with the wrong separator may fail. If all do, the table reader says why.
         with suppress(InputError):
-            head = _header(rows, names)
-        if head is None:
+            header = _header(rows, names)
+        if header is None:
             continue
-        header, places = head
-        if lost := [theirs for ours, theirs in columns.items() if ours not in places]:
-            raise InputError(f"{path}: there is no column {lost[0]!r}. Check --columns.")
-        if not places.keys() & {"form", "ipa", "tokens"}:
-            raise InputError(f"{path}: this LingPy list has no words. Add a column TOKENS or IPA.")
+        places = _places(path, header, names, columns)
         return [_entry(path, row, header, places) for row in rows if row[1] != header]
     return None
 
 
-def _header(
-    rows: Iterator[Row], names: Mapping[str, Sequence[str]]
-) -> tuple[list[str], dict[str, int]] | None:
+def _header(rows: Iterator[Row], names: Mapping[str, Sequence[str]]) -> list[str] | None:
     for _, cells in islice(rows, HEADER_ROWS):
-        keys = [column_key(cell[:200]) for cell in cells]
-        if "worda" in keys:
+        if _candidates(cells, ["word_a"]):
             break
-        places = {
-            ours: keys.index(name)
-            for ours, known in names.items()
-            for name in reversed(known)
-            if name in keys
-        }
-        if "doculect" in places and "concept" in places:
-            return cells, places
+        if _candidates(cells, names["doculect"]) and _candidates(cells, names["concept"]):
+            return cells
     return None
+
+
+def _candidates(header: Sequence[str], groups: Sequence[str]) -> list[int]:
+    """The places of the columns that have a name of the first group that the header holds.
+
+    LingPy ignores only letter case, so `cog_id` stands for `COGID` only if that is missing.
+    """
+    for group in groups:
+        for key in (str.lower, column_key):
+            wanted = {key(name) for name in group.split()}
+            if found := [n for n, cell in enumerate(header) if key(cell[:200]) in wanted]:
+                return found
+    return []
+
+
+def _places(
+    path: Path, header: list[str], names: Mapping[str, Sequence[str]], columns: Mapping[str, str]
+) -> dict[str, int]:
+    places = {}
+    for ours, groups in names.items():
+        named = columns.get(ours)
+        found = [header.index(named)] if named and named in header else _candidates(header, groups)
+        if len(found) > 1:
+            raise InputError(
+                f"{path}: {ours} could be any of the columns "
+                f"{', '.join(header[n] for n in found)}. Name one with --columns {ours}=NAME."
+            )
+        if found:
+            places[ours] = found[0]
+        elif named:
+            raise InputError(f"{path}: there is no column {named!r}. Check --columns.")
+    if not places.keys() & {"form", "ipa", "tokens"}:
+        raise InputError(f"{path}: this LingPy list has no words. Add a column TOKENS or IPA.")
+    return places
 
 
 def _entry(path: Path, row: Row, header: list[str], places: Mapping[str, int]) -> _Entry:
@@ -145,6 +167,11 @@ def _entry(path: Path, row: Row, header: list[str], places: Mapping[str, int]) -
         raise InputError(
             f"{path}, row {number}: the doculect or the concept is blank. Fill it in, or start the "
             "row with # if it is a comment."
+        )
+    if entry["loan"].lower() not in _IS_LOAN:
+        raise InputError(
+            f"{path}, row {number}: {header[places['loan']]} is {entry['loan'][:40]!r}. Write 1 "
+            "for a loan and 0 otherwise, or leave the column out with --columns loan=."
         )
     return entry
 

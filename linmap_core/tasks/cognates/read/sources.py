@@ -23,6 +23,8 @@ def read_word_list(
     """`data` is `demo`, `iecor`, a CLDF list, a LingPy list or a word-pair table."""
     if len(languages) != 2:
         raise InputError("--languages takes two languages, such as asm,ben.")
+    if columns and (data in ("demo", "iecor") or is_cldf(Path(data).expanduser())):
+        raise InputError(f"{data}: names its own columns. Leave out --columns.")
     if data == "demo":
         warn("The demo's word list and sentences are model-labelled. No speaker has checked them.")
         return replace(read_pair_table(DEMO_INPUTS / "cognates.csv", languages), title="Demo")

@@ -18,14 +18,15 @@ def read_words(
 
     `given` is the texts' IPA, if the data has it. `what` names the column in notes.
     """
+    if mapping and reads_as_ipa(texts, mapping, f"{what} words"):
+        mapping = AS_TYPED
     bare = [headword(text, mapping) for text in texts]
     if changed := [t for t, word in zip(texts, bare, strict=True) if word != spelling(t)]:
         warn(
-            f"{len(changed):,} {what} word(s), such as {changed[0]!r}, are read in lower case "
-            "and without the punctuation around them."
+            f"{len(changed):,} {what} word(s) are read in lower case and without the punctuation "
+            "around them.",
+            changed,
         )
-    if mapping and reads_as_ipa(texts, mapping, f"{what} words"):
-        mapping = AS_TYPED
     if given or not mapping or mapping == AS_TYPED:
         cells = [cell if len(cell) <= 3 * MAX_WORD_LENGTH else "" for cell in given or texts]
         doubt_given_ipa(cells, f"{what} transcriptions")

@@ -39,7 +39,7 @@ def reads_as_ipa(texts: Sequence[str], mapping: str, what: str) -> bool:
             else f"The spelling rules of {mapping} are run over them. If the words are IPA, "
             f"name `{AS_TYPED}` as their language, or give them in a column for IPA."
         )
-        warn(f"{len(odd):,} of {len(texts):,} {what}, such as {odd[0]!r}, look like IPA. {fate}")
+        warn(f"{len(odd):,} of {len(texts):,} {what} look like IPA. {fate}", odd)
     return most
 
 
@@ -52,15 +52,16 @@ def doubt_given_ipa(cells: Sequence[str], what: str) -> None:
     all_plain = len(plain) > 0.9 * len(cells) and (bool(spelt) or len(cells) >= _TELLING)
     if 5 * len(spelt) > len(cells) or (all_plain and not segmented):
         warn(
-            f"The {what} look like ordinary spelling, not IPA: {len(plain):,} of {len(cells):,}, "
-            f"such as {(spelt or plain)[0]!r}, have none of IPA's own symbols. Each letter is "
-            "read as the IPA sound that it resembles. For spelling, name the language and give "
-            "no IPA."
+            f"The {what} look like ordinary spelling, not IPA: {len(plain):,} of {len(cells):,} "
+            "have none of IPA's own symbols. Each letter is read as the IPA sound that it "
+            "resembles. For spelling, name the language and give no IPA.",
+            spelt or plain,
         )
     if not segmented and (untied := [cell for cell in cells if _UNTIED.search(cell)]):
         warn(
-            f"{len(untied):,} of the {what}, such as {untied[0]!r}, may hold an affricate with no "
-            "tie bar, which is read as two sounds. Write t͡ʃ, or put spaces between the sounds."
+            f"{len(untied):,} of the {what} may hold an affricate with no tie bar, which is read "
+            "as two sounds. Write t͡ʃ, or put spaces between the sounds.",
+            untied,
         )
 
 
@@ -72,9 +73,13 @@ def report_losses(transcriptions: Mapping[str, str], mapping: str | None, what: 
         shown = ", ".join(
             f"{symbol!r} (U+{ord(symbol):04X})" for symbol, _ in symbols.most_common(5)
         )
+        advice = ""
+        if not symbols.keys().isdisjoint("'’‘′"):
+            advice = " For an apostrophe, write ˈ (stress), ʼ (ejective), ʲ or ʔ."
         warn(
-            f"In {len(unknown):,} {what}, such as {next(iter(unknown))!r}, the IPA has symbols "
-            f"that PanPhon does not know: {shown}. Distances leave them out."
+            f"In {len(unknown):,} {what}, the IPA has symbols that PanPhon does not know: "
+            f"{shown}. Distances leave them out.{advice}",
+            unknown,
         )
     accented = [
         text
@@ -83,8 +88,9 @@ def report_losses(transcriptions: Mapping[str, str], mapping: str | None, what: 
     ]
     if accented:
         warn(
-            f"In {len(accented):,} {what}, such as {accented[0]!r}, the IPA has accents for tone "
-            "or stress. Distances leave them out, and count only tone letters and tone numbers."
+            f"In {len(accented):,} {what}, the IPA has accents for tone or stress. Distances "
+            "leave them out, and count only tone letters and tone numbers.",
+            accented,
         )
     if mapping and mapping.startswith(_TONELESS):
         warn(f"The rules of {mapping} leave tones out, so words that differ in tone sound alike.")

@@ -20,9 +20,14 @@ _ONSETS = {"ⁿ": "n", "ᵐ": "m", "ᵑ": "ŋ", "ᶮ": "ɲ", "ʰ": "h"}
 def given_ipa(cells: Sequence[str]) -> list[str]:
     """A column of transcriptions as running IPA, in which a tie bar joins what was one segment."""
     if is_segmented(cells):
-        return ["".join(map(segment_ipa, cell.strip("/[] ").split())) for cell in cells]
+        return ["".join(map(segment_ipa, _segments(cell))) for cell in cells]
     spaced = (regex.sub(r"[+_#◦\s]+", " ", cell.translate(_TONE_NUMBERS)) for cell in cells)
     return [unicodedata.normalize("NFC", cell.strip()) for cell in spaced]
+
+
+def _segments(cell: str) -> list[str]:
+    """The tokens between the brackets or slashes that may enclose a whole transcription."""
+    return regex.sub(r"^[/\[](.*)[/\]]$", r"\1", cell.strip()).split()
 
 
 def is_segmented(cells: Sequence[str]) -> bool:
@@ -52,7 +57,7 @@ def _meant(segment: str) -> str:
     if len(sound) > 1 and sound[0] in _ONSETS:
         sound = _ONSETS[sound[0]] + sound[1:]
     # After a consonant and within its segment, an apostrophe marks an ejective, not stress.
-    return regex.sub(r"(?<=[ptʈckqsʃɕɬxχʦʧʷ])['’]", "ʼ", sound)
+    return regex.sub(r"(?<=[ptʈckqfθsʃʂɕɬxχʦʧʷ])['’]", "ʼ", sound)
 
 
 @lru_cache(maxsize=1 << 14)

@@ -106,6 +106,31 @@ def test_a_negative_cogid_is_a_loan_and_a_missing_one_is_no_judgement(write, not
     assert ("cap", "saifa") in found.related
 
 
+@pytest.mark.parametrize("columns", [None, {"cogid": "cog_id"}])
+def test_cogid_is_read_before_its_look_alike_and_a_label_is_one_set(write, columns):
+    rows = ["n\tthe sun\tp a\tthe sun:1\t1", "s\tthe sun\tf a\tthe sun:2\t1"]
+    path = write("l.tsv", "DOCULECT\tCONCEPT\tTOKENS\tcog_id\tCOGID", *rows)
+    found = read_word_list(path, ["n", "s"], columns=columns)
+    assert kinds(found) == ["synonym" if columns else "cognate"]
+
+
+@pytest.mark.parametrize(
+    ("form", "word"),
+    [
+        ("C/apa", "capa"),
+        ("k/um/aen", "kumaen"),
+        ("m(æ/ɛ)so", "mæso"),
+        ("pila/pala", "pila"),
+        ("ed / ad", "ed"),
+        ("/pala/", "pala"),
+        ("ober ≠ gra", "ober"),
+    ],
+)
+def test_a_slash_parts_variants_only_between_whole_words(write, form, word):
+    path = write("l/forms.csv", HEADER + ",Cognacy", f"1,n,a,{form},p a,1", "2,s,a,fa,f a,1")
+    assert read_word_list(path, ["n", "s"]).pairs[0].a.text == word
+
+
 def test_cogids_that_start_again_for_each_concept_stay_within_it(write, notes):
     rows = [f"{v}\t{c}\t{c} ə {v}\t1" for c in "ptk" for v in "ns"]
     path = write("l.tsv", "doculect\tconcept\ttokens\tscaid", *rows)
@@ -127,6 +152,8 @@ def test_a_lingpy_list_in_spelling_is_transcribed_in_the_named_encoding(tmp_path
     ("lines", "message"),
     [
         (["doculect\tconcept\tipa", "n\ta\tpa"], "no cognate judgements"),
+        (["taxon\tlanguage\tconcept\tipa", "n\tn\ta\tpa"], "any of the columns taxon, language"),
+        (["doculect\tconcept\tipa\tloan", "n\ta\tpa\tLatin"], "row 2: loan is 'Latin'"),
         (["doculect\tconcept\tcogid", "n\ta\t1"], "has no words"),
         (["doculect\tconcept\tipa\tcogid", "n\t\tpa\t1"], "row 2: the doculect or the concept"),
         (["doculect\tconcept\tipa\tcogid", "n\ta\tpa\t1\t2"], "row 2: 5 cells"),

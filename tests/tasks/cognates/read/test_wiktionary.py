@@ -88,7 +88,7 @@ def wiki():
 def test_the_api_gives_a_data_set_that_a_study_can_read(wiki, cli, tmp_path, notes):
     done = cli("wiktionary", "--out", tmp_path, "--api", wiki.url, "--contact", "me@example.org")
     assert "1 loans left out, 2 cognate pairs, 3 synonym pairs" in done.out
-    assert "1 Bengali word(s), such as 'gone', derive from Sanskrit but name no" in notes[0]
+    assert "1 Bengali word(s) derive from Sanskrit but name no" in notes[0]
     assert not any("root" in asked.get("cmtitle", "") for asked, _ in wiki.log)
     word_list = read_word_list(tmp_path / "pairs.csv", ["as", "bn"])
     assert {(p.a.text, p.b.text, p.pair_type, p.a.gloss) for p in word_list.pairs} == {

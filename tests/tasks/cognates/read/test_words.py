@@ -1,6 +1,7 @@
 import pytest
 
 from linmap_core.errors import InputError
+from linmap_core.tasks.cognates.pairs import build_pairs
 from linmap_core.tasks.cognates.read.lexicons import choose_lexicons
 from linmap_core.tasks.cognates.read.sources import read_word_list
 from linmap_core.tasks.cognates.read.words import read_words
@@ -10,7 +11,8 @@ def test_capitals_and_punctuation_are_dropped_and_counted(write, notes):
     path = write("t.csv", "word_a,word_b,label,sentence_a", "¡Noche!,notte,1,La Noche cae.")
     word = read_word_list(path, ["spa", "ita"]).pairs[0].a
     assert (word.text, word.ipa) == ("noche", "not͡ʃe")
-    assert "1 word_a word(s), such as '¡Noche!'" in notes[0]
+    assert "'¡Noche!'" in notes[0]
+    assert "Noche" not in notes[0].without_text
 
 
 @pytest.mark.parametrize("header", ["word_a,word_b,label,ipa_a,ipa_b", "x,y,label,word_a,word_b"])
@@ -37,7 +39,23 @@ def test_a_languages_own_letters_are_not_taken_for_ipa(notes):
 def test_typed_ipa_keeps_its_ejectives_and_has_untied_affricates_noted(notes):
     _, words = read_words(["kʼa", "tʃa"], None, "ipa", "word_a")
     assert [word.sounds for word in words] == [("kʼ", "a"), ("t", "ʃ", "a")]
-    assert "'tʃa', may hold an affricate" in notes[0]
+    assert "may hold an affricate" in notes[0]
+
+
+def test_an_apostrophe_is_an_ejective_or_else_is_reported(write, notes):
+    rows = ["word_a,word_b,label", "k'ɛt’,t͡s'ɛ,1", "kɛt,mɛ'tɔ,0", "!ɔ,|ɔ,0", "ɔ,|ɔ,1"]
+    word_list = read_word_list(write("t.csv", *rows), ["ipa", "ipa"])
+    first = word_list.pairs[0]
+    assert (first.a.sounds, first.b.sounds) == (("kʼ", "ɛ", "tʼ"), ("t͡sʼ", "ɛ"))
+    build_pairs(word_list, None)
+    assert all(word in " ".join(notes) for word in ("mɛ'tɔ", "!ɔ", "|ɔ", "For an apostrophe"))
+
+
+def test_a_lexicon_with_two_columns_of_words_is_refused(write):
+    word_list = read_word_list(write("t.csv", "word_a,word_b,label", "হাত,হাত,1"))
+    lexicon = write("l.csv", "form,lemma", "মাছে,মাছ")
+    with pytest.raises(InputError, match="any of the columns lemma, form"):
+        choose_lexicons(word_list, [lexicon, lexicon])
 
 
 def test_a_romanised_word_is_refused_in_a_table_and_counted_in_a_lexicon(write, notes):

@@ -17,7 +17,7 @@ from linmap_core import __version__
 from linmap_core.context import track, warn
 from linmap_core.errors import InputError
 from linmap_core.files import atomic_write
-from linmap_core.tasks.cognates.read.wiktionary.entries import Vocabulary, WikiLanguage
+from linmap_core.tasks.cognates.read.wiktionary.entries import LanguageEntries, WikiLanguage
 from linmap_core.tasks.cognates.read.wiktionary.wikitext import page_entries
 
 MAXLAG = 5
@@ -130,7 +130,9 @@ def category_members(client: Client, category: str, below: str | None = None) ->
     return titles
 
 
-def fetch_entries(client: Client, language: WikiLanguage, ancestor: WikiLanguage) -> Vocabulary:
+def fetch_entries(
+    client: Client, language: WikiLanguage, ancestor: WikiLanguage
+) -> LanguageEntries:
     name = language.name
     derived = f"{name} terms derived from {ancestor.name}"
     # Inherited terms, and those from a variety such as Vedic Sanskrit, lie in subcategories.
@@ -138,7 +140,7 @@ def fetch_entries(client: Client, language: WikiLanguage, ancestor: WikiLanguage
     titles = sorted(set(category_members(client, derived, below)))
     if not titles:
         raise InputError(f"Wiktionary has nothing in Category:{derived}. Check the names.")
-    found = Vocabulary(language, lemmas=set(category_members(client, f"{name} lemmas")))
+    found = LanguageEntries(language, lemmas=set(category_members(client, f"{name} lemmas")))
     for start in track(f"Fetching {name} entries", range(0, len(titles), TITLES_AT_ONCE)):
         batch = "|".join(titles[start : start + TITLES_AT_ONCE])
         for reply in client.query(prop="revisions", rvprop="content", rvslots="main", titles=batch):

@@ -7,14 +7,14 @@ from typing import Any
 
 from linmap_core.errors import InputError
 from linmap_core.inputs.text import read_lines
-from linmap_core.tasks.cognates.read.wiktionary.entries import Entry, Vocabulary, WikiLanguage
+from linmap_core.tasks.cognates.read.wiktionary.entries import Entry, LanguageEntries, WikiLanguage
 from linmap_core.tasks.cognates.read.wiktionary.etymology import descent
 
 
 def read_dumps(
     paths: Sequence[Path], languages: Sequence[WikiLanguage], ancestor: WikiLanguage
-) -> list[Vocabulary]:
-    found = {language.code: Vocabulary(language) for language in languages}
+) -> list[LanguageEntries]:
+    found = {language.code: LanguageEntries(language) for language in languages}
     for path in paths:
         for number, line in enumerate(read_lines(path), 1):
             try:
@@ -26,17 +26,17 @@ def read_dumps(
                     f"{path}, line {number}: not a Wiktextract entry ({error}). Give its JSON "
                     "Lines file as downloaded, with one entry a line."
                 ) from error
-    for vocabulary in found.values():
-        if not vocabulary.lemmas:
-            name, code = vocabulary.language.name, vocabulary.language.code
+    for entries in found.values():
+        if not entries.lemmas:
+            name, code = entries.language.name, entries.language.code
             raise InputError(
                 f"The dump has no {name} entry (lang_code {code!r}). Add a --dump that does."
             )
     return list(found.values())
 
 
-def _add(vocabulary: Vocabulary, record: dict[str, Any], ancestor: WikiLanguage) -> None:
-    word, senses, name = record["word"], record.get("senses", []), vocabulary.language.name
+def _add(entries: LanguageEntries, record: dict[str, Any], ancestor: WikiLanguage) -> None:
+    word, senses, name = record["word"], record.get("senses", []), entries.language.name
     parts = [record, *senses]
     # The raw dump lists categories as strings, and kaikki.org's as objects.
     categories = {
@@ -45,7 +45,7 @@ def _add(vocabulary: Vocabulary, record: dict[str, Any], ancestor: WikiLanguage)
     is_form = bool(senses) and all("form_of" in sense for sense in senses)
     if is_form and f"{name} lemmas" not in categories:
         return
-    vocabulary.lemmas.add(word)
+    entries.lemmas.add(word)
     # The templates are what puts a page in "<Language> terms derived from <Ancestor>". They serve
     # better than the category, which a page's unrelated homographs share.
     templates = [(t["name"], t.get("args", {})) for t in record.get("etymology_templates", [])]
@@ -53,8 +53,6 @@ def _add(vocabulary: Vocabulary, record: dict[str, Any], ancestor: WikiLanguage)
     if source:
         glosses = [gloss for sense in senses for gloss in sense.get("glosses", [])]
         synonyms = [s["word"] for part in parts for s in part.get("synonyms", []) if "word" in s]
-        vocabulary.derived.append(
-            Entry(word, source, borrowed, "".join(glosses[:1]), tuple(synonyms))
-        )
+        entries.derived.append(Entry(word, source, borrowed, "".join(glosses[:1]), tuple(synonyms)))
     elif any(c.startswith(f"{name} terms ") and c.endswith(ancestor.name) for c in categories):
-        vocabulary.categorised.add(word)
+        entries.categorised.add(word)

@@ -29,7 +29,7 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Vocabulary:
+class LanguageEntries:
     """`categorised` holds the words that a category derives from the ancestor."""
 
     language: WikiLanguage

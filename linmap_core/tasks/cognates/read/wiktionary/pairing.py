@@ -8,10 +8,10 @@ import pandas as pd
 
 from linmap_core.context import warn
 from linmap_core.errors import InputError
-from linmap_core.files import atomic_write
+from linmap_core.files import write_output
 from linmap_core.tasks.cognates.read.wiktionary.entries import (
     Entry,
-    Vocabulary,
+    LanguageEntries,
     WikiLanguage,
     ancestor_key,
 )
@@ -21,7 +21,7 @@ from linmap_core.tasks.cognates.transcription.transducer import is_foreign
 from linmap_core.tasks.cognates.word_list import COGNATE, MAX_WORD_LENGTH, SYNONYM
 
 
-def pair_entries(first: Vocabulary, second: Vocabulary) -> pd.DataFrame:
+def pair_entries(first: LanguageEntries, second: LanguageEntries) -> pd.DataFrame:
     """A word-pair table. Each cognate is also paired with the synonyms of its partner."""
     ours, theirs = _by_ancestor(first), _by_ancestor(second)
     matches = [
@@ -44,8 +44,14 @@ def pair_entries(first: Vocabulary, second: Vocabulary) -> pd.DataFrame:
     )
 
 
+def data_set_files(folder: Path, languages: list[WikiLanguage]) -> list[Path]:
+    """The table of pairs, and then each language's lexicon."""
+    lexicons = [folder / f"lexicon-{language.code}.csv" for language in languages]
+    return [folder / "pairs.csv", *lexicons]
+
+
 def write_data_set(
-    folder: Path, first: Vocabulary, second: Vocabulary, ancestor: WikiLanguage
+    folder: Path, first: LanguageEntries, second: LanguageEntries, ancestor: WikiLanguage
 ) -> tuple[list[Path], dict[str, int]]:
     """Write the pairs and each language's lemmas. Returns their paths, and what they hold."""
     pairs = pair_entries(first, second)
@@ -60,16 +66,11 @@ def write_data_set(
     if pairs.empty:
         found = " and ".join(f"{count:,} {what}" for what, count in inherited.items())
         raise InputError(f"No ancestor is shared among {found}. Try another --ancestor.")
-    files = {folder / "pairs.csv": pairs.to_csv(index=False, lineterminator="\n")}
-    for side in (first, second):
-        lemmas = pd.DataFrame({"word": sorted(side.lemmas)})
-        files[folder / f"lexicon-{side.language.code}.csv"] = lemmas.to_csv(
-            index=False, lineterminator="\n"
-        )
-    for path, text in files.items():
-        with atomic_write(path) as scratch:
-            scratch.write_text(text, encoding="utf-8")
-    return list(files), inherited | {
+    tables = [pairs, *(pd.DataFrame({"word": sorted(side.lemmas)}) for side in (first, second))]
+    paths = data_set_files(folder, [first.language, second.language])
+    for path, table in zip(paths, tables, strict=True):
+        write_output(path, table.to_csv(index=False, lineterminator="\n").encode())
+    return paths, inherited | {
         "loans left out": sum(
             len({e.word for e in side.derived if e.borrowed}) for side in (first, second)
         ),
@@ -78,24 +79,26 @@ def write_data_set(
     }
 
 
-def _report_left_out(vocabulary: Vocabulary, ancestor: WikiLanguage) -> None:
-    language, named = vocabulary.language, {entry.word for entry in vocabulary.derived}
-    if unnamed := vocabulary.categorised - named:
+def _report_left_out(entries: LanguageEntries, ancestor: WikiLanguage) -> None:
+    language, named = entries.language, {entry.word for entry in entries.derived}
+    if unnamed := entries.categorised - named:
         warn(
-            f"{len(unnamed):,} {language.name} word(s), such as {min(unnamed)!r}, derive from "
-            f"{ancestor.name} but name no word of it on their own page, and are left out."
+            f"{len(unnamed):,} {language.name} word(s) derive from {ancestor.name} but name no "
+            "word of it on their own page, and are left out.",
+            sorted(unnamed),
         )
     if others := [word for word in named if not _is_word(word, language)]:
         warn(
-            f"{len(others):,} {language.name} affix(es), symbol(s) or romanisation(s), such as "
-            f"{min(others)!r}, are left out."
+            f"{len(others):,} {language.name} affix(es), symbol(s) or romanisation(s) are left "
+            "out.",
+            sorted(others),
         )
 
 
-def _by_ancestor(vocabulary: Vocabulary) -> dict[str, list[Entry]]:
+def _by_ancestor(entries: LanguageEntries) -> dict[str, list[Entry]]:
     found = defaultdict(list)
-    for entry in vocabulary.derived:
-        if not entry.borrowed and _is_word(entry.word, vocabulary.language):
+    for entry in entries.derived:
+        if not entry.borrowed and _is_word(entry.word, entries.language):
             found[ancestor_key(entry.ancestor)].append(entry)
     return found
 
