@@ -23,8 +23,7 @@ from linmap_core.tasks.cognates.features import build_features
 from linmap_core.tasks.cognates.folds import Folds, make_folds
 from linmap_core.tasks.cognates.networks import EARLY_STOPPING
 from linmap_core.tasks.cognates.pairs import build_pairs
-from linmap_core.tasks.cognates.read.lexicons import choose_lexicons
-from linmap_core.tasks.cognates.read.sources import read_word_list
+from linmap_core.tasks.cognates.read.sources import choose_lexicons, read_word_list
 
 PAIRS = ("spa,ita", "fra,ron", "deu,swe", "eng,nld", "pol,rus", "lit,lav")
 RANGES: dict[str, tuple[float, ...]] = {

@@ -15,10 +15,10 @@ from linmap_core.files import DEMO_STUDIES
 from linmap_core.inputs.registry import data_folder
 from linmap_core.study import open_study
 from linmap_core.study.views import Items
+from linmap_core.tasks.cognates.new_words import WordReader, as_pairs
 from linmap_core.tasks.cognates.pair_classifier import PairClassifier
 from linmap_core.tasks.cognates.ranking import SHORTLIST, rank_cognates, shortlists
 from linmap_core.tasks.cognates.read.sources import read_word_list
-from linmap_core.tasks.cognates.vocabulary import Vocabulary, as_pairs
 from linmap_core.tasks.cognates.word_list import COGNATE
 
 WORDS, TOP, SAMPLE = 10_000, 5, 50
@@ -43,7 +43,7 @@ def main() -> None:
     texts = [real_words(code, [p[n] for p in gold]) for n, code in enumerate(("asm", "ben"))]
 
     start = time.process_time()
-    a, b = (list(filter(None, Vocabulary(study, n).read(texts[n]))) for n in (0, 1))
+    a, b = (list(filter(None, WordReader(study, n).read(texts[n]))) for n in (0, 1))
     ranks = rank_cognates(classifier, a, b, TOP)
     print(f"{len(a):,} × {len(b):,} words: {time.process_time() - start:.0f} s of CPU")
 

@@ -6,8 +6,7 @@ import numpy as np
 
 from benchmarks.timing import Row, agree
 from linmap_core.tasks.cognates.distances import DISTANCES, cross_distances
-from linmap_core.tasks.cognates.read.lexicons import choose_lexicons
-from linmap_core.tasks.cognates.read.sources import read_word_list
+from linmap_core.tasks.cognates.read.sources import choose_lexicons, read_word_list
 from linmap_core.tasks.cognates.sounds import read_ipa
 
 

@@ -19,7 +19,7 @@ def command(
     from linmap_core.context import warn
     from linmap_core.inputs.text import decode
     from linmap_core.tasks.cognates.transcription.doubts import reads_as_ipa, report_losses
-    from linmap_core.tasks.cognates.transcription.mappings import AS_TYPED, require_mapping
+    from linmap_core.tasks.cognates.transcription.languages import AS_TYPED, require_mapping
     from linmap_core.tasks.cognates.transcription.transducer import is_foreign, transcribe
 
     if words is None:

@@ -31,8 +31,8 @@ def command(
 ) -> None:
     """Build a cognate data set from Wiktionary: from a dump, or else from its live API."""
     from linmap_core.tasks.cognates.read.wiktionary.api import Client, fetch_entries
-    from linmap_core.tasks.cognates.read.wiktionary.dump import read_dumps
-    from linmap_core.tasks.cognates.read.wiktionary.entries import wiki_language
+    from linmap_core.tasks.cognates.read.wiktionary.entries import read_dumps
+    from linmap_core.tasks.cognates.read.wiktionary.etymology import wiki_language
     from linmap_core.tasks.cognates.read.wiktionary.pairing import data_set_files, write_data_set
 
     pair = [wiki_language(name) for name in common.listed(languages) or []]

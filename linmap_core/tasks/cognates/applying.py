@@ -17,11 +17,12 @@ from linmap_core.study.records import Display
 from linmap_core.study.views import Items
 from linmap_core.tasks.cognates.classifiers import Fitted
 from linmap_core.tasks.cognates.finding import finding
+from linmap_core.tasks.cognates.new_words import WordReader, as_pairs
 from linmap_core.tasks.cognates.options import CognateOptions
 from linmap_core.tasks.cognates.pair_classifier import KEPT_SET, KEPT_SYSTEM, PairClassifier
 from linmap_core.tasks.cognates.ranking import rank_cognates
-from linmap_core.tasks.cognates.read.lexicons import read_word_column
 from linmap_core.tasks.cognates.read.pair_table import OPTIONAL
+from linmap_core.tasks.cognates.read.words import read_word_column
 from linmap_core.tasks.cognates.results import SLIDER, Scoreboard
 from linmap_core.tasks.cognates.systems import EDIT_DISTANCES, System
 from linmap_core.tasks.cognates.views import (
@@ -32,7 +33,6 @@ from linmap_core.tasks.cognates.views import (
     ScoredPairs,
     SystemFacts,
 )
-from linmap_core.tasks.cognates.vocabulary import Vocabulary, as_pairs
 from linmap_core.tasks.cognates.word_list import COGNATE, MAX_PAIRS, OTHER, Word
 
 _FROM_THE_STUDY = (
@@ -80,7 +80,7 @@ def _earlier_study(options: CognateOptions) -> Study:
 def _ranked(study: Study, earlier: Study, options: CognateOptions) -> Study:
     named = options.columns or {}
     (rows_a, a), (rows_b, b) = (
-        _word_list(Path(path).expanduser(), Vocabulary(earlier, side), named.get(column, ""))
+        _word_list(Path(path).expanduser(), WordReader(earlier, side), named.get(column, ""))
         for side, path, column in ((0, options.data, "word_a"), (1, str(options.against), "word_b"))
     )
     if (again := pd.Series(b).duplicated().to_numpy()).any():
@@ -109,17 +109,17 @@ def _ranked(study: Study, earlier: Study, options: CognateOptions) -> Study:
     )
 
 
-def _word_list(path: Path, vocabulary: Vocabulary, heading: str) -> tuple[pd.DataFrame, list[Word]]:
+def _word_list(path: Path, reader: WordReader, heading: str) -> tuple[pd.DataFrame, list[Word]]:
     """The rows that can be read, and their words."""
-    rows = read_word_column(path, vocabulary.language, heading)
+    rows = read_word_column(path, reader.language, heading)
     texts = rows["word"].tolist()
     if "column 2" in rows:
         warn(f"{path.name}: no column is called word, so the first is read.", texts)
-    read = vocabulary.read(texts, rows["ipa"].tolist() if "ipa" in rows else None)
+    read = reader.read(texts, rows["ipa"].tolist() if "ipa" in rows else None)
     if unread := [text for text, word in zip(texts, read, strict=True) if not word]:
         if len(unread) == len(texts):
-            raise InputError(f"{path}: {vocabulary.refusal(unread[0])} Check the files' order too.")
-        what = f"{len(unread):,} word(s) cannot be read as {vocabulary.language.name}"
+            raise InputError(f"{path}: {reader.refusal(unread[0])} Check the files' order too.")
+        what = f"{len(unread):,} word(s) cannot be read as {reader.language.name}"
         warn(f"{path.name}: {what}, and are left out.", unread)
     return rows[[bool(word) for word in read]], [word for word in read if word]
 
@@ -129,7 +129,7 @@ def _judged(study: Study, earlier: Study, options: CognateOptions) -> Study:
     table = read_table(path, ("word_a", "word_b"), optional, columns=options.columns, keep_all=True)
     if len(table) > MAX_PAIRS:
         raise InputError(f"{path}: has {len(table):,} pairs. Give {MAX_PAIRS:,} at most.")
-    pairs = as_pairs(*(_column(table, "ab"[side], Vocabulary(earlier, side)) for side in (0, 1)))
+    pairs = as_pairs(*(_column(table, "ab"[side], WordReader(earlier, side)) for side in (0, 1)))
     classifier = PairClassifier.of(earlier)
     features = classifier.features(pairs)
     pairs["probability"] = classifier.probabilities(features).round(6)
@@ -146,12 +146,12 @@ def _judged(study: Study, earlier: Study, options: CognateOptions) -> Study:
     return _scored(study, earlier, table, pairs, features) if "label" in table else study
 
 
-def _column(table: Table, end: str, vocabulary: Vocabulary) -> list[Word]:
+def _column(table: Table, end: str, reader: WordReader) -> list[Word]:
     texts = table.strings(f"word_{end}")
-    words = vocabulary.read(texts, table.strings(f"ipa_{end}") if f"ipa_{end}" in table else None)
+    words = reader.read(texts, table.strings(f"ipa_{end}") if f"ipa_{end}" in table else None)
     for row, text, word in zip(table.frame.index, texts, words, strict=True):
         if not word:
-            raise table.error(row, f"in word_{end}, {vocabulary.refusal(text)}")
+            raise table.error(row, f"in word_{end}, {reader.refusal(text)}")
     return list(filter(None, words))
 
 

@@ -11,7 +11,7 @@ from scipy.cluster.hierarchy import DisjointSet
 from linmap_core.context import warn
 from linmap_core.evaluation.splits import folded
 from linmap_core.tasks.cognates.distances import nearest
-from linmap_core.tasks.cognates.read.lexicons import Lexicons
+from linmap_core.tasks.cognates.read.sources import Lexicons
 from linmap_core.tasks.cognates.transcription.doubts import report_losses
 from linmap_core.tasks.cognates.word_list import (
     COGNATE,

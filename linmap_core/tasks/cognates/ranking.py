@@ -10,8 +10,8 @@ from linmap_core.evaluation.search import best_of
 from linmap_core.spaces import Array
 from linmap_core.tasks.cognates.alignment import all_against_all
 from linmap_core.tasks.cognates.correspondences import CodedPairs
+from linmap_core.tasks.cognates.new_words import as_pairs
 from linmap_core.tasks.cognates.pair_classifier import PairClassifier
-from linmap_core.tasks.cognates.vocabulary import as_pairs
 from linmap_core.tasks.cognates.word_list import Word
 
 SHORTLIST = 50

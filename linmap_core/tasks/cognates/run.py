@@ -23,8 +23,7 @@ from linmap_core.tasks.cognates.networks import AS_IN_THE_THESIS, EARLY_STOPPING
 from linmap_core.tasks.cognates.options import CognateOptions
 from linmap_core.tasks.cognates.pair_classifier import PairClassifier
 from linmap_core.tasks.cognates.pairs import build_pairs, with_shuffled_labels
-from linmap_core.tasks.cognates.read.lexicons import choose_lexicons
-from linmap_core.tasks.cognates.read.sources import read_word_list
+from linmap_core.tasks.cognates.read.sources import choose_lexicons, read_word_list
 from linmap_core.tasks.cognates.results import SLIDER, Scoreboard, regression_weights
 from linmap_core.tasks.cognates.views import (
     CHOSEN,

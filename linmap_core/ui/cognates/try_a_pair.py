@@ -12,9 +12,9 @@ from linmap_core.plots.theme import BLUE, VERMILION, faded
 from linmap_core.study import Study
 from linmap_core.tasks.cognates.distances import DISTANCES
 from linmap_core.tasks.cognates.features import SPELLING
+from linmap_core.tasks.cognates.new_words import WordReader, as_pairs
 from linmap_core.tasks.cognates.pair_classifier import KEPT_SET, KEPT_SYSTEM, PairClassifier
 from linmap_core.tasks.cognates.views import LanguagePair, PairFeatures, ScoredPairs
-from linmap_core.tasks.cognates.vocabulary import Vocabulary, as_pairs
 from linmap_core.tasks.cognates.word_list import Word
 from linmap_core.ui.controls import text_box
 from linmap_core.ui.studies import per_study
@@ -69,15 +69,15 @@ def render(study: Study) -> None:
 def _read(study: Study, side: int, text: str, ipa: str) -> Word:
     notes: list[str] = []
     with within(notes=notes):
-        word = _vocabulary(study, side).typed(text, ipa)
+        word = _reader(study, side).typed(text, ipa)
     for note in notes:
         st.warning(as_typed(note))
     return word
 
 
 @per_study
-def _vocabulary(study: Study, side: int) -> Vocabulary:
-    return Vocabulary(study, side)
+def _reader(study: Study, side: int) -> WordReader:
+    return WordReader(study, side)
 
 
 @per_study

@@ -6,9 +6,9 @@ from sklearn.metrics import f1_score
 import linmap
 from linmap_core.errors import InputError
 from linmap_core.plots.report import html_report
+from linmap_core.tasks.cognates.new_words import WordReader, as_pairs
 from linmap_core.tasks.cognates.pair_classifier import KEPT_SYSTEM, PairClassifier
 from linmap_core.tasks.cognates.ranking import rank_cognates
-from linmap_core.tasks.cognates.vocabulary import Vocabulary, as_pairs
 from linmap_core.tasks.registry import predictions_of
 from tests.ui.test_pages import RELEASED, opened
 
@@ -105,8 +105,8 @@ def test_every_row_of_the_first_list_is_answered_and_no_candidate_twice(earlier,
 def test_the_first_pass_keeps_what_judging_every_pair_puts_first(earlier, new_rows):
     study = linmap.open_study(earlier)
     classifier = PairClassifier.of(study)
-    a = Vocabulary(study, 0).read(new_rows["word_a"][new_rows["label"] == "1"].tolist()[:40])
-    b = Vocabulary(study, 1).read(new_rows["word_b"].unique().tolist())
+    a = WordReader(study, 0).read(new_rows["word_a"][new_rows["label"] == "1"].tolist()[:40])
+    b = WordReader(study, 1).read(new_rows["word_b"].unique().tolist())
     every = as_pairs([word for word in a for _ in b], b * len(a))
     best = classifier.probabilities(classifier.features(every)).reshape(len(a), -1).max(axis=1)
     found = rank_cognates(classifier, a, b, top=1, shortlist=10)

@@ -7,8 +7,7 @@ from linmap_core.evaluation.protocols import HELD_OUT
 from linmap_core.tasks.cognates.distances import cross_distances
 from linmap_core.tasks.cognates.folds import given_overlap, make_folds
 from linmap_core.tasks.cognates.pairs import build_pairs
-from linmap_core.tasks.cognates.read.lexicons import choose_lexicons
-from linmap_core.tasks.cognates.read.sources import read_word_list
+from linmap_core.tasks.cognates.read.sources import choose_lexicons, read_word_list
 
 
 @pytest.fixture(scope="module")

@@ -17,12 +17,11 @@ from linmap_core.tasks.cognates.features import build_features
 from linmap_core.tasks.cognates.folds import make_folds
 from linmap_core.tasks.cognates.mistakes import compare_mistakes, count_mistakes
 from linmap_core.tasks.cognates.networks import CLASSIFIER_LAYERS, Training, train_network
+from linmap_core.tasks.cognates.new_words import WordReader, as_pairs
 from linmap_core.tasks.cognates.pair_classifier import PairClassifier
 from linmap_core.tasks.cognates.pairs import build_pairs
-from linmap_core.tasks.cognates.read.lexicons import choose_lexicons
-from linmap_core.tasks.cognates.read.sources import read_word_list
+from linmap_core.tasks.cognates.read.sources import choose_lexicons, read_word_list
 from linmap_core.tasks.cognates.views import CHOSEN, Predictions, ScoredPairs
-from linmap_core.tasks.cognates.vocabulary import Vocabulary, as_pairs
 from linmap_core.tasks.registry import TASKS
 from linmap_core.tasks.runs import run_task
 
@@ -144,7 +143,7 @@ def test_fixed_and_added_mistakes_account_for_the_difference(study):
 
 
 def test_a_typed_pair_gets_a_verdict_even_with_sounds_that_the_study_never_met(study):
-    cloth, bengali = Vocabulary(study, 0).typed("কাপোৰ"), Vocabulary(study, 1)
+    cloth, bengali = WordReader(study, 0).typed("কাপোৰ"), WordReader(study, 1)
     pairs = as_pairs([cloth, cloth], [bengali.typed("কাপড়"), bengali.typed("ঔষধ", "ʕøθ")])
     classifier = PairClassifier.of(study)
     near, far = classifier.probabilities(classifier.features(pairs))
@@ -153,7 +152,7 @@ def test_a_typed_pair_gets_a_verdict_even_with_sounds_that_the_study_never_met(s
 
 
 def test_a_romanised_word_with_its_ipa_is_the_word_in_its_script(study, notes):
-    assamese = Vocabulary(study, 0)
+    assamese = WordReader(study, 0)
     assert assamese.typed("hat", "ɦat") == assamese.typed("হাত")
     assert assamese.typed("", "ɦat") == assamese.typed("হাত")
     assert "'হাত'" in notes[0]
@@ -166,14 +165,14 @@ def test_a_romanised_word_with_its_ipa_is_the_word_in_its_script(study, notes):
 )
 def test_a_word_in_another_script_is_refused(study, typed):
     with pytest.raises(InputError, match=r"cannot be read as Assamese\. Write it in the script"):
-        Vocabulary(study, 0).typed(*typed)
+        WordReader(study, 0).typed(*typed)
 
 
 def test_a_study_keeps_its_own_sounds_and_refuses_new_words_if_the_rules_differ(study, notes):
-    Vocabulary(study, 1).typed("নদীতে")
+    WordReader(study, 1).typed("নদীতে")
     assert not notes
     pairs = study.tables["pairs"].replace({"ipa_first": "a", "ipa_second": "a"}, "ɑ", regex=True)
-    older = Vocabulary(replace(study, tables={"pairs": pairs}), 1)
+    older = WordReader(replace(study, tables={"pairs": pairs}), 1)
     assert "ɑ" in older.typed("হাত").ipa
     assert not notes
     with pytest.raises(InputError, match="other rules"):
@@ -183,8 +182,8 @@ def test_a_study_keeps_its_own_sounds_and_refuses_new_words_if_the_rules_differ(
 def test_a_verdict_needs_no_torch(saved):
     script = (
         "import sys; from linmap_core.study import open_study; s = open_study(sys.argv[1]);"
-        "from linmap_core.tasks.cognates import pair_classifier as p, vocabulary as v;"
-        "w = [v.Vocabulary(s, 0).typed('কাপ')]; p.PairClassifier.of(s).features(v.as_pairs(w, w));"
+        "from linmap_core.tasks.cognates import pair_classifier as p, new_words as v;"
+        "w = [v.WordReader(s, 0).typed('কাপ')]; p.PairClassifier.of(s).features(v.as_pairs(w, w));"
         "assert not {'torch', 'transformers'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script, saved], check=True)

@@ -13,8 +13,7 @@ from linmap_core.context import warn, within
 from linmap_core.errors import InputError
 from linmap_core.tasks.cognates.read.words import read_words
 from linmap_core.tasks.cognates.transcription.doubts import looks_like_ipa
-from linmap_core.tasks.cognates.transcription.language_codes import shortest_code
-from linmap_core.tasks.cognates.transcription.mappings import AS_TYPED, mapping_for
+from linmap_core.tasks.cognates.transcription.languages import AS_TYPED, mapping_for, shortest_code
 from linmap_core.tasks.cognates.transcription.notation import BOUNDARIES, is_segmented, segment_ipa
 from linmap_core.tasks.cognates.word_list import (
     COGNATE,

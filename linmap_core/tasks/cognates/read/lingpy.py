@@ -20,7 +20,7 @@ from linmap_core.tasks.cognates.read.forms import (
     pair_forms,
     whole_word_sets,
 )
-from linmap_core.tasks.cognates.transcription.spelling import spelling
+from linmap_core.tasks.cognates.transcription.notation import spelling
 from linmap_core.tasks.cognates.word_list import WordList
 
 # The names of each column, in groups. A later group serves only if the list has none of an earlier.

@@ -7,9 +7,14 @@ from pathlib import Path
 from linmap_core.errors import InputError
 from linmap_core.inputs.tables import Table, column_key, read_table
 from linmap_core.tasks.cognates.read.words import read_words
-from linmap_core.tasks.cognates.transcription.language_codes import english_names, shortest_code
-from linmap_core.tasks.cognates.transcription.mappings import AS_TYPED, mapping_for, require_mapping
-from linmap_core.tasks.cognates.transcription.spelling import spelling
+from linmap_core.tasks.cognates.transcription.languages import (
+    AS_TYPED,
+    english_names,
+    mapping_for,
+    require_mapping,
+    shortest_code,
+)
+from linmap_core.tasks.cognates.transcription.notation import spelling
 from linmap_core.tasks.cognates.word_list import (
     COGNATE,
     HARD,

@@ -8,7 +8,7 @@ import regex
 
 from linmap_core.context import warn
 from linmap_core.tasks.cognates.sounds import ACCENTS, read_ipa
-from linmap_core.tasks.cognates.transcription.mappings import AS_TYPED, script_of
+from linmap_core.tasks.cognates.transcription.languages import AS_TYPED, script_of
 from linmap_core.tasks.cognates.transcription.notation import is_segmented
 from linmap_core.tasks.cognates.transcription.transducer import letters_of
 

@@ -1,4 +1,7 @@
-"""Given transcriptions: running IPA, or segments as Lexibank and LingPy write them."""
+"""One form for the many ways to type a word, and to write its sounds.
+
+Given transcriptions are running IPA, or segments as Lexibank and LingPy write them.
+"""
 
 import unicodedata
 from collections.abc import Sequence
@@ -7,7 +10,15 @@ from functools import lru_cache
 import regex
 
 from linmap_core.tasks.cognates.sounds import TIE, read_ipa, sound_classes
+from linmap_core.tasks.cognates.transcription.languages import AS_TYPED
 
+_INVISIBLE = dict.fromkeys([0x200B, 0x200C, 0x200D, 0x2060, 0xFEFF, 0xAD])
+APOSTROPHES = dict.fromkeys(map(ord, "’‘ʼ"), "'")
+# An apostrophe may be a letter, a colon a length mark, and a hyphen the sign of an affix.
+_EDGES = regex.compile(r"^(?:[^\P{P}'\-]|\s)+|(?:[^\P{P}':\-]|\s)+$")
+# In typed IPA, ! stands for a click and ? for a glottal stop.
+_IPA_EDGES = regex.compile(r"^(?:[^\P{P}'!?\-]|\s)+|(?:[^\P{P}'!?:\-]|\s)+$")
+_DOTTED_I = str.maketrans("Iİ", "ıi")
 BOUNDARIES = frozenset("+_#◦")
 _NO_SOUND = BOUNDARIES | {"-", "(", ")", "∅", "Ø"}
 _TONE_NUMBERS = str.maketrans("12345₁₂₃₄₅", "¹²³⁴⁵" * 2)
@@ -15,6 +26,24 @@ _NON_SYLLABIC = "\u032f"
 _LETTER = r"[\p{Ll}\p{Lo}]"
 _BETWEEN_LETTERS = regex.compile(rf"(?<={_LETTER}[^\p{{Ll}}\p{{Lo}}{TIE}\u035c]*)(?={_LETTER})")
 _ONSETS = {"ⁿ": "n", "ᵐ": "m", "ᵑ": "ŋ", "ᶮ": "ɲ", "ʰ": "h"}
+
+
+def spelling(word: str) -> str:
+    """One form for all the ways to encode a word."""
+    # Before Unicode 4.1, ৎ was typed as ত, a hasanta and a zero-width joiner.
+    visible = word.replace("ত্\u200d", "ৎ").translate(_INVISIBLE | APOSTROPHES)
+    return " ".join(unicodedata.normalize("NFC", visible).split())
+
+
+def headword(word: str, mapping: str | None = None) -> str:
+    """The spelling in lower case, without the punctuation that running text puts around it."""
+    edges = _IPA_EDGES if mapping == AS_TYPED else _EDGES
+    bare = edges.sub("", spelling(word))
+    if len(bare) > 2 and bare[0] == bare[-1] == "'":
+        bare = edges.sub("", bare[1:-1])
+    if mapping and mapping.startswith(("tur-Latn", "aze-Latn")):
+        bare = bare.translate(_DOTTED_I)
+    return bare.lower()
 
 
 def given_ipa(cells: Sequence[str]) -> list[str]:

@@ -9,9 +9,8 @@ from typing import Any
 
 import regex
 
-from linmap_core.tasks.cognates.transcription.mappings import AS_TYPED, RULES, script_of
-from linmap_core.tasks.cognates.transcription.notation import given_ipa
-from linmap_core.tasks.cognates.transcription.spelling import APOSTROPHES, headword
+from linmap_core.tasks.cognates.transcription.languages import AS_TYPED, RULES, script_of
+from linmap_core.tasks.cognates.transcription.notation import APOSTROPHES, given_ipa, headword
 
 # Epitran's Vietnamese map gives a, à and á one tone. These are Hanoi's, by their marks.
 _VIETNAMESE = "vie-Latn"

@@ -8,12 +8,10 @@ import pandas as pd
 import pytest
 
 from linmap_core.errors import InputError
-from linmap_core.tasks.cognates.read.lexicons import choose_lexicons
-from linmap_core.tasks.cognates.read.sources import read_word_list
+from linmap_core.tasks.cognates.read.sources import choose_lexicons, read_word_list
 from linmap_core.tasks.cognates.read.wiktionary.api import Client, category_members, fetch_entries
-from linmap_core.tasks.cognates.read.wiktionary.dump import read_dumps
-from linmap_core.tasks.cognates.read.wiktionary.entries import wiki_language
-from linmap_core.tasks.cognates.read.wiktionary.wikitext import page_entries
+from linmap_core.tasks.cognates.read.wiktionary.entries import page_entries, read_dumps
+from linmap_core.tasks.cognates.read.wiktionary.etymology import wiki_language
 
 ASSAMESE, BENGALI, SANSKRIT = map(wiki_language, ["asm", "Bengali", "sa"])
 PAGES = {
@@ -190,7 +188,7 @@ def test_a_dump_is_paired_by_ancestor_without_loans_or_inflected_forms(cli, tmp_
     ]
     dump = tmp_path / "dump.jsonl.gz"
     dump.write_bytes(gzip.compress("\n".join(lines).encode()))
-    words = ["wiktionary", "--out", tmp_path, "--dump", dump, "--ancestor", "Latin"]
+    words = ["wiktionary", "--out", tmp_path, "--dump", dump, "--ancestor", "Latin", "--force"]
     assert cli(*words, "--languages", "Spanish,ita").code == 0
     pairs = pd.read_csv(tmp_path / "pairs.csv")[["word_a", "word_b", "label", "gloss"]]
     assert pairs.to_numpy().tolist() == [

@@ -2,8 +2,7 @@ import pytest
 
 from linmap_core.errors import InputError
 from linmap_core.tasks.cognates.pairs import build_pairs
-from linmap_core.tasks.cognates.read.lexicons import choose_lexicons
-from linmap_core.tasks.cognates.read.sources import read_word_list
+from linmap_core.tasks.cognates.read.sources import choose_lexicons, read_word_list
 from linmap_core.tasks.cognates.read.words import read_words
 
 

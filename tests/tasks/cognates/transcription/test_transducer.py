@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from benchmarks.transcription_accuracy import FILES, accuracy, compared, halves
 from linmap_core.tasks.cognates.sounds import read_ipa
-from linmap_core.tasks.cognates.transcription.mappings import mapping_for
-from linmap_core.tasks.cognates.transcription.spelling import spelling
+from linmap_core.tasks.cognates.transcription.languages import mapping_for
+from linmap_core.tasks.cognates.transcription.notation import spelling
 from linmap_core.tasks.cognates.transcription.transducer import is_foreign, transcribe
 
 BOTH = pytest.mark.parametrize("mapping", ["asm-Beng", "ben-Beng"])

@@ -17,8 +17,8 @@ from linmap_core import __version__
 from linmap_core.context import track, warn
 from linmap_core.errors import InputError
 from linmap_core.files import atomic_write
-from linmap_core.tasks.cognates.read.wiktionary.entries import LanguageEntries, WikiLanguage
-from linmap_core.tasks.cognates.read.wiktionary.wikitext import page_entries
+from linmap_core.tasks.cognates.read.wiktionary.entries import page_entries
+from linmap_core.tasks.cognates.read.wiktionary.etymology import LanguageEntries, WikiLanguage
 
 MAXLAG = 5
 ATTEMPTS = 6

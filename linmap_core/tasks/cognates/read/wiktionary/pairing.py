@@ -9,14 +9,14 @@ import pandas as pd
 from linmap_core.context import warn
 from linmap_core.errors import InputError
 from linmap_core.files import write_output
-from linmap_core.tasks.cognates.read.wiktionary.entries import (
+from linmap_core.tasks.cognates.read.wiktionary.etymology import (
     Entry,
     LanguageEntries,
     WikiLanguage,
     ancestor_key,
 )
-from linmap_core.tasks.cognates.transcription.mappings import mapping_for
-from linmap_core.tasks.cognates.transcription.spelling import spelling
+from linmap_core.tasks.cognates.transcription.languages import mapping_for
+from linmap_core.tasks.cognates.transcription.notation import spelling
 from linmap_core.tasks.cognates.transcription.transducer import is_foreign
 from linmap_core.tasks.cognates.word_list import COGNATE, MAX_WORD_LENGTH, SYNONYM
 

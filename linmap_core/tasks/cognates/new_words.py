@@ -12,8 +12,8 @@ from linmap_core.study import Study
 from linmap_core.tasks.cognates.read.words import read_words
 from linmap_core.tasks.cognates.sounds import read_ipa
 from linmap_core.tasks.cognates.transcription.doubts import report_losses
-from linmap_core.tasks.cognates.transcription.mappings import AS_TYPED
-from linmap_core.tasks.cognates.transcription.spelling import headword
+from linmap_core.tasks.cognates.transcription.languages import AS_TYPED
+from linmap_core.tasks.cognates.transcription.notation import headword
 from linmap_core.tasks.cognates.transcription.transducer import transcribe
 from linmap_core.tasks.cognates.views import LanguagePair, ScoredPairs
 from linmap_core.tasks.cognates.word_list import MAX_WORD_LENGTH, Word
@@ -23,8 +23,8 @@ _SAMPLE = 300
 _MOST_CHANGED = 0.05
 
 
-class Vocabulary:
-    """A study's words of one language: side 0 is its first, and side 1 its second."""
+class WordReader:
+    """Reads words of one of a study's languages: side 0 is its first, and side 1 its second."""
 
     def __init__(self, study: Study, side: int) -> None:
         languages, end = LanguagePair.of(study), "ab"[side]
