@@ -17,7 +17,7 @@ from linmap_core.maps import fit_all_pairs
 from linmap_core.maps.ridge import RELATIVE_ALPHAS
 from linmap_core.plots.density import densities
 from linmap_core.spaces import Array, unit
-from linmap_core.tasks.coref.clustering.average_linkage import members_of
+from linmap_core.tasks.coref.clustering.linkage import members_of
 from linmap_core.tasks.coref.clustering.single_linkage import single_linkage
 from linmap_core.tasks.coref.read.corpora import read_corpus
 from linmap_core.tasks.coref.scoring.sweep import sweep

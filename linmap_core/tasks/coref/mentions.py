@@ -86,3 +86,21 @@ def lemma_of(phrase: str, language: str) -> str:
             f"There are no lemmas for the language {language!r}. Give a two-letter code that "
             "simplemma knows, such as en or ru, or `none` to compare word forms."
         ) from error
+
+
+def baseline_labels(mentions: pd.DataFrame) -> dict[str, Array]:
+    """A cluster for each mention, by the baseline's name."""
+    labels = {
+        "all-in-one": np.zeros(len(mentions), int),
+        "singletons": np.arange(len(mentions)),
+        "same-lemma": pd.factorize(mentions["lemma"])[0],
+    }
+    if "document_group" in mentions:
+        groups = mentions["document_group"].to_numpy()
+        labels["same-lemma [grouped]"] = same_lemma(mentions["lemma"], groups)
+    return labels
+
+
+def same_lemma(lemmas: pd.Series, groups: Array) -> Array:
+    """A cluster for each lemma of each group."""
+    return np.asarray(lemmas.groupby([groups, lemmas.to_numpy()]).ngroup())

@@ -7,7 +7,7 @@ from linmap_core.inputs.tables import column_key
 from linmap_core.spaces import Array
 from linmap_core.study import Study
 from linmap_core.tasks.coref import MIXED
-from linmap_core.tasks.coref.baselines import baseline_labels
+from linmap_core.tasks.coref.mentions import baseline_labels
 from linmap_core.tasks.coref.views import (
     MIXED_LABEL,
     FoundMentions,

@@ -14,10 +14,9 @@ from linmap_core.maps import Map, make_map
 from linmap_core.spaces import Array, Embeddings, mapped_name
 from linmap_core.study.records import Facts
 from linmap_core.study.results import Kind, Result
-from linmap_core.tasks.coref.baselines import baseline_labels
-from linmap_core.tasks.coref.clustering.average_linkage import members_of
-from linmap_core.tasks.coref.clustering.linkage import Clustering
+from linmap_core.tasks.coref.clustering.linkage import Clustering, members_of
 from linmap_core.tasks.coref.clustering.tree import Tree
+from linmap_core.tasks.coref.mentions import baseline_labels
 from linmap_core.tasks.coref.scoring.evaluator import Evaluator, Linked
 from linmap_core.tasks.coref.training.cross_encoder import WEIGHTS, Rescored, rescore
 from linmap_core.tasks.coref.training.trained import CROSS_ENCODER, PAIR_SCORER, PAIR_WEIGHTS

@@ -13,7 +13,6 @@ from linmap_core.maps import fit_all_pairs
 from linmap_core.spaces import Array, Embeddings, by_name, mapped_name
 from linmap_core.study import MapRecord, Study
 from linmap_core.tasks.coref import CONLL, roles, using
-from linmap_core.tasks.coref.clustering.document_groups import mention_groups
 from linmap_core.tasks.coref.clustering.linkage import Clustering
 from linmap_core.tasks.coref.corpus import Corpus
 from linmap_core.tasks.coref.finding import display, finding
@@ -100,6 +99,8 @@ def study_of(corpus: Corpus, options: CorefOptions, earlier: Study | None = None
         items["mapped"] = roles.mapped_half(items, options.seed)
     neighbours = Method.read(earlier.extras).neighbours if earlier else None
     if options.group_documents:
+        from linmap_core.tasks.coref.clustering.document_groups import mention_groups
+
         found = mention_groups(items, texts, neighbours, options.singletons)
         items["document_group"], neighbours = found
 
@@ -181,5 +182,5 @@ def _clusterings(items: pd.DataFrame, options: CorefOptions) -> dict[str, Cluste
     is_large = items["scored"].sum() >= _MENTIONS_WORTH_A_GPU
     thesis = Clustering(device=resolve_device(options.device) if is_large else "cpu")
     groups = items["document_group"].to_numpy() if options.group_documents else None
-    own = Clustering(options.linkage == "average", groups)
+    own = Clustering(options.variant, options.linkage == "average", groups)
     return {"": thesis, options.variant: own if options.variant else thesis}

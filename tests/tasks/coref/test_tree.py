@@ -1,3 +1,5 @@
+from unittest.mock import patch
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -26,11 +28,12 @@ def blobs(rows, seed=0):
     return (centres[gold] + 0.4 * random.normal(size=(rows, 12))).astype(np.float32), gold
 
 
-@given(tied_vectors)
-def test_a_cut_equals_the_components_of_the_threshold_graph_ties_included(vectors):
+@given(tied_vectors, st.sampled_from([8, 1024]))
+def test_a_cut_equals_the_components_of_the_threshold_graph_ties_included(vectors, tile):
     points = unit(vectors.astype(float))
     similarity = np.round(points @ points.T, 7)
-    tree = single_linkage(vectors)
+    with patch.object(module, "TILE", tile):
+        tree = single_linkage(vectors)
     for threshold in {-1.0, 0.6, 0.75, 0.95, *np.unique(similarity)[::5], *tree.similarity}:
         expected = connected_components(similarity > threshold, directed=False)[1]
         assert tree.cut(threshold).tolist() == expected.tolist()
@@ -83,6 +86,7 @@ def test_the_step_follows_a_space_whose_cosines_all_lie_near_one():
 
 def test_plain_and_compiled_loops_give_the_same_tree_and_scores(monkeypatch):
     vectors, gold = blobs(120)
+    monkeypatch.setattr(module, "TILE", 64)
     found = []
     for budget in (np.inf, -1):
         monkeypatch.setattr(kernels, "PLAIN_STEPS", budget)

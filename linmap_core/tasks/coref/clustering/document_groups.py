@@ -15,7 +15,7 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, TfidfVectorizer
 from sklearn.neighbors import kneighbors_graph
 
 from linmap_core.spaces import Array
-from linmap_core.tasks.coref.baselines import same_lemma
+from linmap_core.tasks.coref.mentions import same_lemma
 from linmap_core.tasks.coref.scoring.metrics import score_labels
 
 NEIGHBOURS = (1, 2, 3, 5, 8)

@@ -1,8 +1,9 @@
 """The single-linkage tree under cosine similarity, without an n × n matrix.
 
 Cutting a maximum spanning tree gives the connected components of the whole threshold graph.
-Borůvka's method finds it: in each round, every component takes its best link to another. Each
-mention remembers its nearest outsiders, so later rounds search again for only a few mentions.
+Beyond one tile of mentions, Borůvka's method finds it: in each round, every component takes its
+best link to another. Each mention remembers its nearest outsiders, so later rounds search again
+for only a few mentions.
 """
 
 import numpy as np
@@ -19,6 +20,31 @@ _DEVICE_TILE_CELLS = 2**27
 def single_linkage(vectors: Array, device: str = "cpu") -> Tree:
     """`vectors` has shape (mentions, width). On a GPU `device`, the search runs there."""
     points = np.ascontiguousarray(unit(np.asarray(vectors, np.float32)))
+    if len(points) <= TILE and device == "cpu":
+        first, second = spanning_links(points @ points.T)
+    else:
+        first, second = _links_by_boruvka(points, device)
+    exact = [
+        cosines(vectors[first[at]].astype(float), vectors[second[at]].astype(float))
+        for at in np.array_split(np.arange(len(first)), len(first) // TILE + 1)
+    ]
+    return Tree.of(len(points), first, second, np.concatenate(exact))
+
+
+def spanning_links(similarity: Array) -> tuple[Array, Array]:
+    """The ends of the links of a maximum spanning tree, by Prim's method on a whole matrix."""
+    size = len(similarity)
+    best, nearest = np.full(size, -np.inf), np.zeros(size, np.int64)
+    outside, newest = np.ones(size, bool), 0
+    for _ in range(size - 1):
+        outside[newest], best[newest] = False, -np.inf
+        closer = outside & (similarity[newest] > best)
+        best[closer], nearest[closer] = similarity[newest, closer], newest
+        newest = int(best.argmax())
+    return np.arange(1, size), nearest[1:]
+
+
+def _links_by_boruvka(points: Array, device: str) -> tuple[Array, Array]:
     size = len(points)
     everyone = np.arange(size)
     component, parent = everyone.copy(), everyone.copy()
@@ -39,11 +65,7 @@ def single_linkage(vectors: Array, device: str = "cpu") -> Tree:
         links.append(pairs[kernel(_join, size, root_of)(parent, pairs)])
         component = parent.copy()
     first, second = np.concatenate(links).T
-    exact = [
-        cosines(vectors[first[at]].astype(float), vectors[second[at]].astype(float))
-        for at in np.array_split(np.arange(len(first)), len(first) // TILE + 1)
-    ]
-    return Tree.of(size, first, second, np.concatenate(exact))
+    return first, second
 
 
 def _largest(component: Array) -> int:
@@ -74,12 +96,12 @@ def _nearest_outsiders(points: Array, rows: Array, component: Array) -> tuple[Ar
     # When every mention is searched for, a tile serves its columns as well as its rows.
     mirrored = len(rows) == len(points)
     for top in range(0, len(rows), TILE):
-        own = rows[top : top + TILE]
-        block = points[own]
+        members = rows[top : top + TILE]
+        block = points[members]
         for left in range(top if mirrored else 0, len(points), TILE):
             tile = block @ points[left : left + TILE].T
             offer = kernel(_offer, tile.size // 8, _insert)
-            offer(tile, own, top, left, mirrored and left > top, component, near, similarity)
+            offer(tile, members, top, left, mirrored and left > top, component, near, similarity)
     return near, similarity
 
 
@@ -93,8 +115,8 @@ def nearest_with_torch(
     there, groups = torch.from_numpy(points).to(device), torch.from_numpy(component).to(device)
     height, kept = max(_DEVICE_TILE_CELLS // len(points), 1), min(NEIGHBOURS, len(points))
     for top in range(0, len(rows), height):
-        own = torch.from_numpy(rows[top : top + height]).to(device)
-        tile = (there[own] @ there.T).masked_fill_(groups[own, None] == groups, -torch.inf)
+        members = torch.from_numpy(rows[top : top + height]).to(device)
+        tile = (there[members] @ there.T).masked_fill_(groups[members, None] == groups, -torch.inf)
         values, indices = tile.topk(kept)
         similarity[top : top + height, :kept] = values.cpu().numpy()
         near[top : top + height, :kept] = indices.cpu().numpy()
@@ -103,7 +125,7 @@ def nearest_with_torch(
 
 def _offer(
     tile: Array,
-    own: Array,
+    members: Array,
     top: int,
     left: int,
     mirror: bool,
@@ -115,15 +137,17 @@ def _offer(
     floors = np.full(width, np.inf, np.float32)
     if mirror:
         floors[:] = similarity[left : left + width, -1]
-    for i in range(len(own)):
+    for i in range(len(members)):
         row, floor = tile[i], similarity[top + i, -1]
         for j in range(width):
             value = row[j]
-            if (value > floor or value > floors[j]) and component[own[i]] != component[left + j]:
+            if (value > floor or value > floors[j]) and component[members[i]] != component[
+                left + j
+            ]:
                 if value > floor:
                     floor = _insert(near[top + i], similarity[top + i], left + j, value)
                 if value > floors[j]:
-                    floors[j] = _insert(near[left + j], similarity[left + j], own[i], value)
+                    floors[j] = _insert(near[left + j], similarity[left + j], members[i], value)
 
 
 def _insert(near: Array, similarity: Array, mention: int, value: float) -> np.float32:

@@ -10,8 +10,16 @@ from urllib.parse import unquote
 from linmap_core.context import warn
 from linmap_core.errors import InputError
 from linmap_core.inputs.text import File
-from linmap_core.tasks.coref.read.brackets import Bracket, lines_of, paired
-from linmap_core.tasks.coref.read.parts import Part, Role, Token, TokenMention, without_repeats
+from linmap_core.tasks.coref.read.parts import (
+    Bracket,
+    Part,
+    Role,
+    Token,
+    TokenMention,
+    lines_of,
+    paired,
+    without_repeats,
+)
 
 BEGIN = re.compile(r"(?im)^[ \t]*#\s*begin document\b(.*)")
 _END = re.compile(r"#\s*end document", re.IGNORECASE)

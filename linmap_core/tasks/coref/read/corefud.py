@@ -11,8 +11,16 @@ from conllu.parser import DEFAULT_FIELD_PARSERS, parse_comment_line, parse_line
 from linmap_core.context import warn
 from linmap_core.errors import InputError
 from linmap_core.inputs.text import File
-from linmap_core.tasks.coref.read.brackets import Bracket, lines_of, paired
-from linmap_core.tasks.coref.read.parts import Part, Role, Token, TokenMention, without_repeats
+from linmap_core.tasks.coref.read.parts import (
+    Bracket,
+    Part,
+    Role,
+    Token,
+    TokenMention,
+    lines_of,
+    paired,
+    without_repeats,
+)
 
 SIGN = re.compile(r"(?m)^#\s*(newdoc|sent_id|global\.Entity)\b|[\t|]Entity=\(")
 _BRACKET = re.compile(r"(\()?([^()]+)(\))?")

@@ -22,8 +22,7 @@ from linmap_core.inputs.text import read_text
 from linmap_core.tasks.coref.corpus import Corpus, Mention
 from linmap_core.tasks.coref.read.demo import read_demo
 from linmap_core.tasks.coref.read.ecbplus import holds_ecbplus, read_ecbplus
-from linmap_core.tasks.coref.read.folders import read_folder
-from linmap_core.tasks.coref.read.formats import reader_of
+from linmap_core.tasks.coref.read.formats import read_folder, reader_of
 from linmap_core.tasks.coref.read.jsonlines import read_jsonlines
 from linmap_core.tasks.coref.read.mention_table import read_mention_table
 from linmap_core.tasks.coref.read.tokens import Source, as_corpus

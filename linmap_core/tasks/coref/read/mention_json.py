@@ -12,8 +12,14 @@ from typing import cast
 from linmap_core.context import warn
 from linmap_core.errors import InputError
 from linmap_core.inputs.text import File, read_text
-from linmap_core.tasks.coref.read.brackets import lines_of
-from linmap_core.tasks.coref.read.parts import Part, Role, Token, TokenMention, without_repeats
+from linmap_core.tasks.coref.read.parts import (
+    Part,
+    Role,
+    Token,
+    TokenMention,
+    lines_of,
+    without_repeats,
+)
 from linmap_core.tasks.coref.read.records import Record, records
 
 NUMBERS = ("tokens_number_context", "tokens_number", "tokens_numbers", "tokens_ids")

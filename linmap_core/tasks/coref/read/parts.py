@@ -1,13 +1,19 @@
 """What every tokenised format is read into, before it becomes a corpus or is scored."""
 
+import re
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from linmap_core.context import warn
+from linmap_core.errors import InputError
 from linmap_core.inputs.text import File
 
 Role = Literal["corpus", "key", "response"]
+# In the CoNLL formats (3 opens a mention, 3) closes one, and (3) does both. A bracket is its id,
+# whether it opens, and whether it closes.
+Bracket = tuple[str, bool, bool]
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,3 +98,38 @@ def without_repeats(parts: Iterable[Part]) -> list[Part]:
             (f"{part.words(m)} ({m.place}, cluster {m.cluster})" for part, m in repeats),
         )
     return kept
+
+
+def lines_of(text: str) -> list[str]:
+    """Unlike `splitlines`, this keeps a word whole if it holds a form feed or the like."""
+    return re.split(r"\r\n?|\n", text)
+
+
+def paired(
+    file: File, marks: Iterable[tuple[str, list[Bracket]]]
+) -> list[tuple[str, int, int, str]]:
+    """Each mention's id, first token, last token and place, from each token's place and brackets.
+
+    The mentions come in the order in which they close.
+    """
+    opened: dict[str, list[tuple[int, str]]] = defaultdict(list)
+    spans = []
+    for at, (place, brackets) in enumerate(marks):
+        for name, opens, closes in brackets:
+            if opens:
+                opened[name].append((at, place))
+            if closes and not opened[name]:
+                raise InputError(
+                    f"{file}, {place}: {name}) closes a mention that was never opened. Add "
+                    f"({name} at its first word, in the same document."
+                )
+            if closes:
+                first, start = opened[name].pop()
+                spans.append((name, first, at, start))
+    for name, starts in opened.items():
+        if starts:
+            raise InputError(
+                f"{file}, {starts[0][1]}: the mention ({name} is never closed. Add {name}) at its "
+                "last word, in the same document."
+            )
+    return spans

@@ -7,8 +7,7 @@ import numpy as np
 
 from linmap_core.encoders import Passage, encode
 from linmap_core.spaces import Array, cosines
-from linmap_core.tasks.coref.clustering.average_linkage import cosine_matrix, members_of
-from linmap_core.tasks.coref.clustering.linkage import Clustering
+from linmap_core.tasks.coref.clustering.linkage import Clustering, cosine_matrix, members_of
 from linmap_core.tasks.coref.clustering.tree import Tree
 from linmap_core.tasks.coref.passages import beside
 
