@@ -1,7 +1,7 @@
 """Vectors that know which space they live in."""
 
-from dataclasses import dataclass, field, replace
-from typing import Any, Protocol
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -54,33 +54,19 @@ class Space:
         return f"{self.name} ({known})" if known else self.name
 
 
-class Origin(Protocol):
-    """The texts behind some vectors, and the means to encode them again."""
-
-    def __getitem__(self, rows: Any) -> "Origin": ...
-
-    def encode_in(self, space: Space, given: "Embeddings") -> "Embeddings | None":
-        """The texts of `given` in `space`, if that is an earlier form of their own space."""
-
-
 @dataclass(frozen=True, eq=False)
 class Embeddings:
-    """`vectors` has shape (rows, width). `unknown_share` is the share of unknown tokens.
-
-    `origin` is set by `encode` for the sake of `in_space`, and is never saved.
-    """
+    """`vectors` has shape (rows, width). `unknown_share` is the share of unknown tokens."""
 
     space: Space
     vectors: Array
     unknown_share: float | None = None
-    origin: Origin | None = field(default=None, repr=False, kw_only=True)
 
     def __len__(self) -> int:
         return len(self.vectors)
 
     def __getitem__(self, rows: Any) -> "Embeddings":
-        origin = None if self.origin is None or isinstance(rows, tuple) else self.origin[rows]
-        return replace(self, vectors=np.atleast_2d(self.vectors[rows]), origin=origin)
+        return replace(self, vectors=np.atleast_2d(self.vectors[rows]))
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         return np.array(self.vectors, dtype=dtype, copy=copy)
@@ -91,19 +77,16 @@ class Embeddings:
         return self.vectors.shape
 
     def in_space(self, expected: Space) -> "Embeddings":
-        """These rows as vectors of `expected`, or an `InputError` that names both spaces.
-
-        Use the result in place of `self`. A space with no fingerprint was saved by linmap's first
-        release, which pooled whole texts in its own way, and the texts are encoded again for it.
-        """
+        """These rows if they are vectors of `expected`. If not, an error names both spaces."""
         if expected.same_as(self.space):
             return self
-        if self.origin is not None and (found := self.origin.encode_in(expected, self)):
-            return found
+        remedy = "that model and those settings"
+        if expected.pooling == "mean" and self.space.pooling != "mean":
+            remedy = f"{expected.model}:mean"
         raise InputError(
             f"These vectors come from {self.space.describe()}, but vectors from "
-            f"{expected.describe()} are needed. Encode the texts with that model and those "
-            "settings, or fit a map for this space."
+            f"{expected.describe()} are needed. Encode the texts with {remedy}, or fit a map for "
+            "this space."
         )
 
     def renamed(self, name: str) -> "Embeddings":

@@ -15,7 +15,8 @@ DRIVER = """
 import os, signal, sys
 from pathlib import Path
 import linmap
-import linmap_core.encoders.migrations
+import linmap_core.encoders.sentence_encoder
+import linmap_core.encoders.token_encoder
 import linmap_core.tasks.coref.run
 from linmap_core.encoders import cache, hardware, transformer
 from transformers import AutoModel, AutoTokenizer, BertModel

@@ -100,6 +100,11 @@ class VectorCache:
         self._path.unlink(missing_ok=True)
 
 
+def cache_name(identity: str, precision: str) -> str:
+    """The name of the cache that holds an encoder's vectors in one precision."""
+    return content_key(identity, precision)
+
+
 def cache_file(name: str) -> Path:
     """Where the cache called `name` lies, whether or not it exists."""
     return cache_folder() / "vectors" / f"{name}.sqlite"
@@ -123,6 +128,16 @@ def open_cache(name: str) -> Iterator[VectorCache]:
     finally:
         cache.close()
         lock.release()
+
+
+def rename_cache(former: str, name: str) -> None:
+    """Give a cache another name, unless a cache of that name exists."""
+    with open_cache(former) as stored, open_cache(name):
+        if cache_file(former).exists():
+            stored.get("")  # This rolls back what a kill left open, or removes a damaged file.
+            stored.close()
+        if cache_file(former).exists() and not cache_file(name).exists():
+            cache_file(former).replace(cache_file(name))
 
 
 def cache_sizes() -> dict[str, int]:

@@ -1,6 +1,7 @@
 """What an encoder is asked for, and what it must offer."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Protocol, Self
@@ -78,6 +79,9 @@ class Encoder(Protocol):
     @classmethod
     def open(cls, request: Request) -> Self | None:
         """The encoder for `request`, or None to leave it to the next. It loads no weights."""
+
+    def placed(self, device: str) -> AbstractContextManager[Hardware]:
+        """The hardware that this encoder runs on, when the caller asks for `device`."""
 
     def read(
         self, passages: Sequence[Passage], hardware: Hardware

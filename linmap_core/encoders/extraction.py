@@ -7,18 +7,13 @@ from typing import Any
 import numpy as np
 
 from linmap_core.context import report, warn
-from linmap_core.encoders.cache import VectorCache, content_key, open_cache
+from linmap_core.encoders.cache import VectorCache, cache_name, content_key, open_cache
 from linmap_core.encoders.encoder import Encoder, Request
 from linmap_core.encoders.hardware import Hardware
 from linmap_core.encoders.windows import Passage
 from linmap_core.spaces import Array, Embeddings
 
 _WORRYING_UNKNOWN_SHARE = 0.05
-
-
-def cache_name(encoder: Encoder, hardware: Hardware) -> str:
-    """The cache that holds this encoder's vectors in this precision."""
-    return content_key(encoder.identity, hardware.precision)
 
 
 def extract(
@@ -29,7 +24,7 @@ def extract(
     also: Sequence[Passage] = (),
 ) -> list[Embeddings]:
     """The passages in each of the encoder's spaces. What befell them becomes a note."""
-    with open_cache(cache_name(encoder, hardware)) as stored:
+    with open_cache(cache_name(encoder.identity, hardware.precision)) as stored:
         entries = _entries(encoder, request, passages, hardware, also, stored)
     width = entries[0].shape[1] - 2 - len(encoder.caveats)
     unknown, total, *counts = entries[0][:, width:].sum(axis=0, dtype=np.float64)

@@ -7,7 +7,6 @@ from pkgutil import resolve_name
 from linmap_core.context import warn
 from linmap_core.encoders.encoder import Encoder, Request
 from linmap_core.encoders.extraction import extract
-from linmap_core.encoders.hardware import choose_hardware
 from linmap_core.encoders.specs import POOLINGS, ROLES, ModelSpec, parse_model
 from linmap_core.encoders.windows import Passage
 from linmap_core.errors import InputError, choose
@@ -20,18 +19,11 @@ ENCODERS = [
 ]
 
 
-class _Unnamed(int):
-    """A default that can be told from the same number, given on purpose."""
-
-
-_LAST = _Unnamed(-1)
-
-
 def encode(
     model: str,
     passages: Sequence[Passage | str],
     *,
-    layer: int = _LAST,
+    layer: int | None = None,
     pooling: str | None = None,
     markers: bool = False,
     device: str = "auto",
@@ -58,8 +50,7 @@ def encode(
     prompt: goes before each whole text, in place of the model's own.
     revision: a commit, branch or tag of a hub model.
     """
-    named = None if layer is _LAST else layer
-    spec = _completed(model, layer=named, pooling=pooling, prompt=prompt, revision=revision)
+    spec = _completed(model, layer=layer, pooling=pooling, prompt=prompt, revision=revision)
     layers = None if spec.layer is None else (spec.layer,)
     found = _encode(Request(spec, layers, markers=markers, role=role), passages, device, also)
     return found[0].renamed(spec.name)
@@ -98,8 +89,6 @@ def _completed(model: str, **arguments: int | str | None) -> ModelSpec:
 def _encode(
     request: Request, passages: Sequence[Passage | str], device: str, also: Sequence[Passage]
 ) -> list[Embeddings]:
-    from linmap_core.encoders.migrations import adopt_cache, origin_of
-
     if isinstance(passages, str):
         raise InputError("Give a list of texts. For one text, that is [text].")
     items = [Passage(p) if isinstance(p, str) else p for p in passages]
@@ -113,7 +102,5 @@ def _encode(
     if request.mentions and spec.prompt:
         warn(f"A prompt is for whole texts, so {spec.name} reads mentions without it.")
     encoder = open_encoder(request)
-    with choose_hardware(device) as hardware:
-        adopt_cache(encoder, hardware)
-        found = extract(encoder, request, items, hardware, also)
-    return [replace(e, origin=origin_of(encoder, request, e.space, items, hardware)) for e in found]
+    with encoder.placed(device) as hardware:
+        return extract(encoder, request, items, hardware, also)

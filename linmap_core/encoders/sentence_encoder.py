@@ -1,6 +1,7 @@
 """A whole text's vector as sentence-transformers gives it, from the model's `modules.json`."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
 from typing import Any, Self
 
 import numpy as np
@@ -9,7 +10,7 @@ from tokenizers import normalizers
 from linmap_core.context import warn
 from linmap_core.encoders.cache import content_key
 from linmap_core.encoders.encoder import Request
-from linmap_core.encoders.hardware import Hardware
+from linmap_core.encoders.hardware import Hardware, choose_hardware
 from linmap_core.encoders.loading import load_config, load_tokenizer
 from linmap_core.encoders.models import (
     fingerprint,
@@ -88,6 +89,10 @@ class SentenceEncoder:
                 "with the network to settle that."
             )
         return None
+
+    def placed(self, device: str) -> AbstractContextManager[Hardware]:
+        """See `Encoder.placed`."""
+        return choose_hardware(device)
 
     def read(
         self, passages: Sequence[Passage], hardware: Hardware

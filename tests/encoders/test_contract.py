@@ -12,6 +12,7 @@ from linmap import Space, encode
 from linmap_core.encoders import interface, parse_model
 from linmap_core.encoders.cache import clear_cache
 from linmap_core.encoders.encoder import Request
+from linmap_core.encoders.hardware import choose_hardware
 
 pytestmark = pytest.mark.usefixtures("empty_cache", "full_precision")
 TEXTS = ["a", "the dam broke at dawn", "কুল", "word " * 70, "a"]
@@ -28,6 +29,9 @@ class ToyEncoder:
     def open(cls, request):
         salt = Path(request.spec.source, "salt")
         return cls(request.spec.name, salt.read_text()) if salt.exists() else None
+
+    def placed(self, device):
+        return choose_hardware(device)
 
     def read(self, passages, hardware):
         for passage in passages:

@@ -1,7 +1,6 @@
 """`first_release/` holds a tiny model, and the maps, cache and outputs that a9c8bbc made of it."""
 
 import json
-import pickle
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -30,39 +29,26 @@ def close_to(rows):
     return pytest.approx(np.array(rows), abs=1e-4)
 
 
-def test_an_old_map_gives_its_old_output_for_the_same_call():
-    found = encode(MODEL, TEXTS)
-    assert np.linalg.norm(found, axis=1) == pytest.approx(1)
-    assert mapped("folder", found) == close_to(MAPPED)
+def test_an_old_map_gives_its_old_output_for_means_of_tokens_and_asks_for_those():
     assert mapped("folder", encode(f"{MODEL}:mean", TEXTS)) == close_to(MAPPED)
+    with pytest.raises(InputError, match="Encode the texts with model:mean"):
+        mapped("folder", encode(MODEL, TEXTS))
 
 
-@pytest.mark.parametrize("rows", [3, slice(2, 9), [7, 0], np.arange(20) % 2 == 0])
-def test_some_rows_give_their_old_output(rows):
-    found = pickle.loads(pickle.dumps(encode(MODEL, TEXTS)[rows].renamed("mine")))
-    assert mapped("folder", found) == close_to(np.atleast_2d(np.array(MAPPED)[rows]))
-
-
-def test_an_old_map_accepts_its_model_after_a_commit_to_the_readme_and_not_after_others(
-    hub, edit_json
-):
+def test_an_old_map_takes_the_commit_that_it_names(hub):
     hub("maker/model", "1" * 40, MODEL)
-    (hub("maker/model", "2" * 40, MODEL) / "README.md").write_text("A card.")
-    for model in ("maker/model", "maker/model:mean"):
-        assert mapped("hub", encode(model, TEXTS)) == close_to(MAPPED)
-    edit_json(hub("maker/model", "3" * 40, MODEL) / "config.json", hidden_act="relu")
-    with pytest.raises(InputError, match=r"33333333.*11111111"):
-        mapped("hub", encode("maker/model", TEXTS))
+    hub("maker/model", "2" * 40, MODEL)
+    assert mapped("hub", encode("maker/model:mean", TEXTS, revision="1" * 40)) == close_to(MAPPED)
+    with pytest.raises(InputError, match=r"22222222.*11111111"):
+        mapped("hub", encode("maker/model:mean", TEXTS))
 
 
-def test_an_old_map_refuses_what_it_would_have_refused_and_vectors_that_were_changed():
-    found = encode(MODEL, TEXTS)
+def test_an_old_map_refuses_other_spaces():
     for other in (
         encode(f"{MODEL}@0", TEXTS),
         encode(f"{MODEL}:first", TEXTS),
-        encode(MODEL, TEXTS, prompt="a "),
-        replace(found, vectors=found.vectors[::-1]),
-        replace(found, space=Space("from a file")),
+        encode(f"{MODEL}:mean", TEXTS, prompt="a "),
+        replace(encode(MODEL, TEXTS), space=Space("from a file")),
     ):
         with pytest.raises(InputError, match="are needed"):
             mapped("folder", other)
