@@ -14,7 +14,8 @@ from linmap_core import study as studies
 from linmap_core.deploy.convert import apply_map
 from linmap_core.deploy.sentence_model import export_sentence_transformer
 from linmap_core.encoders import Passage, encode, encode_layers
-from linmap_core.errors import InputError, LinmapWarning
+from linmap_core.errors import InputError, LinmapWarning, choose
+from linmap_core.evaluation.protocols import PROTOCOLS
 from linmap_core.files import atomic_write
 from linmap_core.maps import (
     CCAMap,
@@ -29,12 +30,13 @@ from linmap_core.maps import (
 )
 from linmap_core.plots.gallery import figures
 from linmap_core.spaces import Embeddings, Space
-from linmap_core.study import Study, library
+from linmap_core.study import Selection, Study, library
 from linmap_core.study.results import Result
 from linmap_core.tasks import runs
-from linmap_core.tasks.registry import predictions_of as predictions
+from linmap_core.tasks.registry import predictions_of
 
 if TYPE_CHECKING:
+    from pandas import DataFrame
     from plotly.graph_objects import Figure
 
     from linmap_core.pretrain.run import Pretrained
@@ -85,7 +87,8 @@ def fit_map(
     Tuning splits none of `groups`, shape (rows,), and the `paper` protocol tunes nothing.
     `params` go to the class of the `method`.
     """
-    return make_map(method, tuned=protocol != "paper", **params).fit(source, target, groups)
+    choose("protocol", protocol, PROTOCOLS)
+    return make_map(method, tuned=PROTOCOLS[protocol].tunes, **params).fit(source, target, groups)
 
 
 def run(task: str, data: Any = None, **options: Any) -> Study:
@@ -103,6 +106,17 @@ def pretrain(corpus: str | Path, out: str | Path, **options: Any) -> "Pretrained
 def open_study(path: str | Path) -> Study:
     """Open a `.linmap` file, or a demo such as `demo-coref`."""
     return studies.open_study(library.find_study(path))
+
+
+def predictions(
+    study: Study, result: str | None = None, threshold: float | None = None, *, text: bool = True
+) -> "DataFrame":
+    """A result's answers, with the ids and columns of your own data.
+
+    They are those of the study's primary result at its own threshold, unless you give others.
+    `text=False` leaves the corpus text out.
+    """
+    return predictions_of(Selection.of(study, result, threshold), text)
 
 
 def save_figure(figure: "Figure", path: str | Path) -> None:

@@ -29,10 +29,21 @@ class Note(str):
         return note
 
     @classmethod
+    def joined(cls, *sentences: str) -> Self:
+        """Several sentences as one. Those that are no `Note` quote nothing."""
+        present = [sentence for sentence in sentences if sentence]
+        return cls(" ".join(present), " ".join(map(without_text, present)))
+
+    @classmethod
     def of(cls, message: str, examples: Iterable[object] = ()) -> Self:
         """The message, followed by the first few examples."""
         quoted = ", ".join(repr(str(example)) for example in islice(examples, MOST_EXAMPLES))
         return cls(f"{message} For example: {quoted}." if quoted else message, message)
+
+
+def without_text(sentence: str) -> str:
+    """A note or a finding, less what it quotes from the user's data."""
+    return sentence.without_text if isinstance(sentence, Note) else sentence
 
 
 def choose(what: str, value: str, choices: Collection[str]) -> None:

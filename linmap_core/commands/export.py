@@ -44,11 +44,11 @@ def command(
     ] = None,
 ) -> None:
     """Write a study's report, scores, predictions, clusters or a map."""
-    from linmap_core.files import atomic_write, check_output
+    from linmap_core.files import check_output, write_output
     from linmap_core.plots.report import html_report
     from linmap_core.plots.scores import score_table
     from linmap_core.plots.tables import WRITERS, to_csv, to_latex
-    from linmap_core.study import open_study
+    from linmap_core.study import Selection, open_study
     from linmap_core.study.library import find_study
     from linmap_core.tasks.registry import predictions_of
 
@@ -62,57 +62,79 @@ def command(
         raise InputError(f"{predictions}: end the name with .{', .'.join(WRITERS)}.")
     if len({path.resolve() for path in paths}) < len(paths):
         raise InputError("Two exports have one name, and one would be lost. Give each its own.")
+    if with_weights and not text:
+        raise InputError(
+            "--with-weights writes a whole study, which holds its corpus's text. Leave out "
+            "--no-text, or share --html with --no-text."
+        )
     opened = open_study(find_study(study))
     for output in paths:
-        check_output(output)
+        check_output(output, _inputs_of(opened))
 
+    def answers() -> bytes:
+        return WRITERS[ending](predictions_of(Selection.of(opened, result, threshold), text))
+
+    # All is made before any is written, so that a refusal leaves nothing half done.
+    contents = {
+        path: content()
+        for path, content in (
+            (html, lambda: html_report(opened, text).encode()),
+            (csv, lambda: to_csv(score_table(opened, every_score=True))),
+            (latex, lambda: to_latex(score_table(opened)).encode()),
+            (conll, lambda: _clusters(opened, result, threshold, text).encode()),
+            (predictions, answers),
+        )
+        if path
+    }
     if map_file or sentence_transformers:
         _export_map(opened, result, map_file, sentence_transformers, model)
     if with_weights:
         _export_with_weights(opened, with_weights.expanduser(), model_folder)
+    for path, content in contents.items():
+        write_output(path, content)
+        _wrote(path)
 
-    def clusters() -> bytes:
-        from linmap_core.tasks.coref.links import clusters_as_conll
 
-        leader = opened.leader("learned", "native")
-        name = result or (leader.name if leader else "gold")
-        scored = None if name == "gold" else name
-        return clusters_as_conll(opened, scored, threshold, text=text).encode()
+def _inputs_of(study: "Study") -> list[str]:
+    """The files and folders that a study was made from, which no export may replace."""
+    from linmap_core.tasks.registry import TASKS
 
-    for path, content in (
-        (html, lambda: html_report(opened, text).encode()),
-        (csv, lambda: to_csv(score_table(opened, every_score=True))),
-        (latex, lambda: to_latex(score_table(opened)).encode()),
-        (conll, clusters),
-        (predictions, lambda: WRITERS[ending](predictions_of(opened, result, threshold))),
-    ):
-        if path:
-            with atomic_write(path) as scratch:
-                scratch.write_bytes(content())
-            _wrote(path)
+    if study.task not in TASKS:
+        return []
+    return TASKS[study.task].options.paths_in(study.with_folders().settings)
 
 
 def _wrote(path: Path) -> None:
     print(f"Wrote {path} ({path.expanduser().stat().st_size / 1e6:.1f} MB).", file=sys.stderr)
 
 
-def _export_with_weights(study: "Study", path: Path, folder: str | None) -> None:
-    """Only coreference trains anything that a study's file does not already hold."""
-    from linmap_core.study.sharing import with_folders
-    from linmap_core.tasks.coref.training.weights import with_weights
+def _clusters(study: "Study", result: str | None, threshold: float | None, text: bool) -> str:
+    from linmap_core.study import Selection
+    from linmap_core.tasks.registry import task_of
 
-    study = with_folders(study)
-    (with_weights(study, folder) if study.task == "coref" else study).save(path)
+    task = task_of(study)
+    if task.conll is None:
+        raise InputError(f"A study of {task.title.lower()} has no clusters to write as CoNLL.")
+    selection = None if result == "gold" else Selection.of(study, result, threshold)
+    return task.conll(study, selection, text)
+
+
+def _export_with_weights(study: "Study", path: Path, folder: str | None) -> None:
+    from linmap_core.tasks.registry import task_of
+
+    study, with_weights = study.with_folders(), task_of(study).with_weights
+    (with_weights(study, folder) if with_weights else study).save(path)
     _wrote(path)
 
 
 def _export_map(
     study: "Study", result: str | None, file: File, folder: File, model: str | None
 ) -> None:
-    from linmap_core.deploy.export import map_name, warn_of_steps
+    from linmap_core.deploy.export import warn_of_steps
     from linmap_core.deploy.sentence_model import export_sentence_transformer
+    from linmap_core.study.selection import default_map
 
-    name = map_name(study, result)
+    name = study.map_name(result) if result else default_map(study)
     fitted = study.map(name)
     if folder:
         export_sentence_transformer(fitted, folder, model)
@@ -122,3 +144,5 @@ def _export_map(
     steps = f", with the steps {', '.join(fitted.steps)}" if fitted.steps else ""
     for path in filter(None, (folder, file)):
         print(f"Wrote {path}: {name}{steps}.", file=sys.stderr)
+    if remarks := " ".join(filter(None, [fitted.verdict_, *study.caveats])):
+        print(remarks, file=sys.stderr)

@@ -10,7 +10,6 @@ import typer
 
 from linmap_core.commands import common
 from linmap_core.errors import InputError
-from linmap_core.evaluation.metrics import shown, shown_interval
 from linmap_core.tasks.options import Option
 from linmap_core.tasks.task import Task
 
@@ -66,7 +65,8 @@ def _execute(task: Task[Any], given: dict[str, Any], out: Path | None, as_json: 
     from linmap_core.tasks.runs import run_task
 
     out = out and out.expanduser()
-    check_output(out or saved_folder() / "new.linmap", task.options.of(**given).paths())
+    inputs = task.options.paths_in(vars(task.options.of(**given)))
+    check_output(out or saved_folder() / "new.linmap", inputs)
     with common.progress_bars():
         study = run_task(task.name, **given)
     for note in study.notes:
@@ -86,18 +86,18 @@ def _execute(task: Task[Any], given: dict[str, Any], out: Path | None, as_json: 
 
 
 def _print_scores(study: "Study") -> None:
-    others = [key for key in study.display.main_scores or study.labels if key != study.headline]
-    others = [key for key in others if any(key in r.scores for r in study.results)]
-    keys = [*others[: _MOST_SCORE_COLUMNS - 1], study.headline]
-    rows = [
-        [result.name, result.kind]
-        + [shown(key, result.scores[key]) if key in result.scores else "" for key in keys]
-        + [shown_interval(study.headline, result.interval)]
-        + ["no better than a baseline" * (study.beats_baselines(result) is False)]
-        for result in study.results
-    ]
+    headline = study.metric()
+    scored = {key for result in study.results for key in result.scores}
+    others = [m for m in study.metrics if m.main and m.key in scored and m != headline]
+    metrics = [*others[: _MOST_SCORE_COLUMNS - 1], headline]
+    rows = []
+    for result in study.results:
+        scores = [m.shown(result.scores[m.key]) if m.key in result.scores else "" for m in metrics]
+        remark = "no better than a baseline" if study.beats_baselines(result) is False else ""
+        interval = headline.shown_interval(result.interval)
+        rows.append([result.name, result.kind, *scores, interval, remark])
     counts = ", ".join(f"{n:,} {what}" for what, n in study.named_counts().items())
     print(f"{study.title} ({study.protocol} protocol): {counts}\n")
     if rows:
-        common.print_table(["Name", "Kind", *map(study.label, keys), "95% interval", ""], rows)
+        common.print_table(["Name", "Kind", *(m.label for m in metrics), "95% interval", ""], rows)
     print(f"\n{study.finding}")

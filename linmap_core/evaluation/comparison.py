@@ -35,12 +35,18 @@ def paired_interval(first: Estimate, second: Estimate) -> tuple[float, float] | 
 
 
 def beats(own: Estimate, rivals: Iterable[Estimate]) -> bool | None:
-    """True if every paired difference lies above 0. None if it leads, but draws cannot tell."""
-    verdicts = []
+    """Whether the interval of its paired difference from every rival lies above 0.
+
+    None if it leads them all, but some lead has no interval to test it.
+    """
+    is_untested = False
     for rival in rivals:
         bounds = paired_interval(own, rival)
-        verdicts.append(own.value > rival.value and (bounds and bounds[0] > 0))
-    return all(verdicts) or (None if False not in verdicts else False)
+        if not own.value > rival.value or (bounds is not None and bounds[0] <= 0):
+            return False
+        if bounds is None:
+            is_untested = True
+    return None if is_untested else True
 
 
 def paired_differences(estimates: Mapping[str, Estimate]) -> list[Difference]:

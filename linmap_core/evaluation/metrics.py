@@ -1,18 +1,41 @@
 """What a score is called, and the one way in which it is printed."""
 
 from dataclasses import dataclass
-
-_IN_POINTS = ("f1", "_p", "_r", "precision", "recall")
+from typing import Literal
 
 
 @dataclass(frozen=True)
 class Metric:
-    """`about` explains it to one who has not read the papers. Tables open on the `main` ones."""
+    """A kind of score.
+
+    about: explains it to a reader who has not read the papers.
+    main: whether tables open on it.
+    unit: `points` are printed out of 100, as the field prints F1. A `count` is a whole number.
+    repeated: whether it only repeats another result's score in `--json`. Pages leave it out.
+    """
 
     key: str
     label: str
     about: str = ""
     main: bool = False
+    unit: Literal["plain", "points", "count"] = "plain"
+    repeated: bool = False
+
+    @property
+    def scale(self) -> int:
+        """What a stored score is multiplied by for display."""
+        return 100 if self.unit == "points" else 1
+
+    @property
+    def decimals(self) -> int:
+        return {"plain": 3, "points": 1, "count": 0}[self.unit]
+
+    def shown(self, score: float) -> str:
+        """A score, or a difference of two, as every table, chart and sentence has it."""
+        return f"{score * self.scale:.{self.decimals}f}"
+
+    def shown_interval(self, bounds: tuple[float, float] | None) -> str:
+        return " to ".join(self.shown(end) for end in bounds or ())
 
 
 # How close mapped vectors come to their true targets, in any task.
@@ -28,6 +51,10 @@ FIT_METRICS = (
     ),
     Metric("cka", "CKA", "How alike two spaces are in shape, whatever their rotation.", True),
 )
+
+
+# OLD, to be deleted: use the methods of `Metric`.
+_IN_POINTS = ("f1", "_p", "_r", "precision", "recall")
 
 
 def scale(key: str) -> int:

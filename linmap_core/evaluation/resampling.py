@@ -68,3 +68,7 @@ class Estimate:
 
     value: float
     draws: Array | None = None
+
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        return None if self.draws is None else interval(self.draws)

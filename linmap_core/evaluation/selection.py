@@ -28,5 +28,7 @@ def pick(
     scores = tuned or tested
     if not scores:
         return None
-    rivals = len({*tested, *tuned}) > 1
-    return Winner(max(scores, key=scores.__getitem__), (basis if tuned else ON_TEST) * rivals)
+    best = max(scores, key=scores.__getitem__)
+    if len({*tested, *tuned}) == 1:
+        return Winner(best)
+    return Winner(best, basis if tuned else ON_TEST)

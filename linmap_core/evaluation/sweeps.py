@@ -1,4 +1,4 @@
-"""The thresholds at which a slider can stop, so that what it shows there is exact."""
+"""Scores by threshold, and the stops at which a slider shows them exactly."""
 
 import numpy as np
 import pandas as pd
@@ -23,3 +23,31 @@ def changing_rows(sweep: pd.DataFrame) -> pd.DataFrame:
     scores = sweep.drop(columns="threshold")
     kept = (scores != scores.shift()).any(axis=1) | (np.arange(len(sweep)) == len(sweep) - 1)
     return sweep[kept].reset_index(drop=True)
+
+
+def f1_of_counts(right: Array, accepted: Array, true: Array) -> dict[str, Array]:
+    """`precision`, `recall` and `f1`. `right` counts the pairs that are accepted and true.
+
+    Precision is 0 where nothing is accepted.
+    """
+    return {
+        "precision": right / np.maximum(accepted, 1),
+        "recall": right / np.maximum(true, 1),
+        "f1": 2 * right / np.maximum(accepted + true, 1),
+    }
+
+
+def f1_scores(labels: Array, accepted: Array) -> dict[str, float]:
+    """`precision`, `recall` and `f1` of one decision a pair. Both arrays are boolean."""
+    scores = f1_of_counts((labels & accepted).sum(), accepted.sum(), labels.sum())
+    return {key: float(score) for key, score in scores.items()}
+
+
+def f1_sweep(labels: Array, values: Array, thresholds: Array) -> pd.DataFrame:
+    """`f1_scores` for each `threshold`, which accepts the values at or above it."""
+
+    def reaching(some: Array) -> Array:
+        return len(some) - np.searchsorted(np.sort(some), thresholds)
+
+    scores = f1_of_counts(reaching(values[labels]), reaching(values), labels.sum())
+    return pd.DataFrame({"threshold": thresholds, **scores})

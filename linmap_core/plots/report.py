@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from linmap_core.errors import without_text
 from linmap_core.evaluation.metrics import shown, shown_interval
 from linmap_core.plots.live.space import space_data
 from linmap_core.plots.live.view import linked_data
@@ -16,15 +17,14 @@ from linmap_core.plots.slider import opening_names, sweep_labels
 from linmap_core.plots.theme import KIND_COLOURS, colour_of
 from linmap_core.plots.web import LINKED, SLIDER, web_files
 from linmap_core.study import Study
-from linmap_core.study.sharing import without_folders, without_words
 from linmap_core.study.views import Breakdown, Examples
 from linmap_core.tasks.registry import TASKS
 
 
 def html_report(study: Study, with_text: bool = True) -> str:
     """`with_text=False` leaves out the words, the sentences, and whatever the notes quote."""
-    study = without_folders(study)
-    finding, *notes = map(str if with_text else without_words, [study.finding, *study.notes])
+    study = study.without_folders()
+    finding, *notes = map(str if with_text else without_text, [study.finding, *study.notes])
     view, swept = linked_data(study, with_text), sweep_labels(study)
     lanes = [label for g in view["grids"] for cell in g["cells"] for _, label in cell["lanes"]]
     task = TASKS.get(study.task)

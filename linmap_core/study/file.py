@@ -4,29 +4,34 @@ import io
 import json
 import zipfile
 import zlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict
 from pathlib import Path
 from tokenize import TokenError
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 
-from linmap_core.errors import InputError
+from linmap_core.errors import InputError, Note, without_text
+from linmap_core.evaluation.metrics import Metric
+from linmap_core.evaluation.selection import Winner
 from linmap_core.files import atomic_write, protect
 from linmap_core.spaces import Array, Embeddings, Space
+from linmap_core.study.records import Presentation, Slider
 from linmap_core.study.results import MapRecord, Result
 
-# Format 1 lacks only fields that have defaults.
-FORMAT = 2
+T = TypeVar("T")
+FORMAT = 3
 MAX_UNPACKED_BYTES = 16 * 2**30
 MAX_MANIFEST_BYTES = 64 * 2**20
 # Vectors hardly compress, so a file that unpacks this many times larger is not a study.
 MAX_EXPANSION = 200
+_STATES = ("state", "final_state")
+# The fields that are JSON values as they stand. An older format lacks some.
 _PLAIN_FIELDS = (
-    *("id", "task", "title", "headline", "finding", "settings", "counts", "labels"),
-    *("extras", "notes", "credits", "command", "versions"),
+    *("id", "task", "title", "headline", "map_score", "dev_basis", "settings", "counts", "labels"),
+    *("extras", "reported", "overlap", "data_digest", "credits", "command", "versions"),
 )
 
 
@@ -40,6 +45,9 @@ def write_study(study: Mapping[str, Any], path: Path) -> None:
                 np.save(member, _narrowest(array), allow_pickle=False)
             return {"file": name, "dtype": array.dtype.str}
 
+        def put_arrays(arrays: Mapping[str, Array] | None) -> dict[str, Any] | None:
+            return None if arrays is None else {key: put_array(a) for key, a in arrays.items()}
+
         def put_table(table: pd.DataFrame) -> str:
             name = f"tables/{len(archive.filelist)}.parquet"
             archive.writestr(name, table.to_parquet(compression="zstd"))
@@ -47,10 +55,15 @@ def write_study(study: Mapping[str, Any], path: Path) -> None:
 
         archive.comment = json.dumps([study["task"], study["title"][:200]]).encode()
         manifest = {"format": FORMAT} | {name: study[name] for name in _PLAIN_FIELDS}
+        manifest["finding"] = _stored_note(study["finding"])
+        manifest["notes"] = [_stored_note(note) for note in study["notes"]]
+        manifest["metrics"] = [asdict(metric) for metric in study["metrics"]]
+        manifest["primary"] = study["primary"] and asdict(study["primary"])
+        manifest["presentation"] = asdict(study["presentation"])
         manifest["results"] = [
             vars(r)
             | {"draws": None if r.draws is None else put_array(r.draws)}
-            | {"other_draws": {key: put_array(own) for key, own in r.other_draws.items()}}
+            | {"other_draws": put_arrays(r.other_draws)}
             for r in study["results"]
         ]
         manifest["embeddings"] = {
@@ -62,20 +75,21 @@ def write_study(study: Mapping[str, Any], path: Path) -> None:
             for name, e in study["embeddings"].items()
         }
         manifest["maps"] = {
-            name: vars(m) | {"state": {k: put_array(v) for k, v in (m.state or {}).items()} or None}
+            name: vars(m) | {"state": put_arrays(m.state), "final_state": put_arrays(m.final_state)}
             for name, m in study["maps"].items()
         }
         manifest["tables"] = {name: put_table(table) for name, table in study["tables"].items()}
-        manifest["arrays"] = {name: put_array(array) for name, array in study["arrays"].items()}
+        manifest["arrays"] = put_arrays(study["arrays"])
         archive.writestr("study.json", json.dumps(manifest, default=plain), zipfile.ZIP_DEFLATED)
 
 
-def read_study(path: Path) -> dict[str, Any]:
-    """A study's fields, by name."""
+def read_study(path: Path, build: Callable[[dict[str, Any], int], T]) -> T:
+    """What `build` makes of a study's fields, by name, and the number of its format."""
     protect(path)
     try:
         with zipfile.ZipFile(path) as archive:
-            return _fields(archive, _manifest(archive, path))
+            manifest = _manifest(archive, path)
+            return build(_fields(archive, manifest), manifest["format"])
     except InputError:
         raise
     except FileNotFoundError:
@@ -107,6 +121,19 @@ def plain(value: Any) -> Any:
     if isinstance(value, Path):
         return str(value)
     raise TypeError(f"{type(value).__name__} has no JSON form")
+
+
+def _stored_note(note: str) -> str | list[str]:
+    return note if without_text(note) == note else [note, without_text(note)]
+
+
+def _note(stored: str | list[str]) -> Note:
+    return Note(stored) if isinstance(stored, str) else Note(*stored)
+
+
+def _presentation(stored: dict[str, Any]) -> Presentation:
+    slider = Slider(**stored["slider"]) if stored.get("slider") else None
+    return Presentation(**stored | {"slider": slider})
 
 
 def _narrowest(array: Array) -> Array:
@@ -153,7 +180,12 @@ def _fields(archive: zipfile.ZipFile, manifest: dict[str, Any]) -> dict[str, Any
         return pd.read_parquet(io.BytesIO(archive.read(name)))
 
     return dict(
-        **{name: manifest[name] for name in _PLAIN_FIELDS},
+        **{name: manifest[name] for name in _PLAIN_FIELDS if name in manifest},
+        finding=_note(manifest["finding"]),
+        notes=[_note(note) for note in manifest["notes"]],
+        metrics=[Metric(**metric) for metric in manifest.get("metrics", ())],
+        primary=Winner(**manifest["primary"]) if manifest.get("primary") else None,
+        presentation=_presentation(manifest.get("presentation", {})),
         results=[
             Result(
                 **r
@@ -167,7 +199,7 @@ def _fields(archive: zipfile.ZipFile, manifest: dict[str, Any]) -> dict[str, Any
             for name, e in manifest["embeddings"].items()
         },
         maps={
-            name: MapRecord(**m | {"state": m["state"] and arrays(m["state"])})
+            name: MapRecord(**m | {key: arrays(m[key]) for key in _STATES if m.get(key)})
             for name, m in manifest["maps"].items()
         },
         tables={name: table(file) for name, file in manifest["tables"].items()},

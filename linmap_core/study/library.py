@@ -1,4 +1,4 @@
-"""The studies that the dashboard offers: those it was given, the demos, and the user's own."""
+"""Opening studies, and those on offer: the given ones, the demos, and the user's own."""
 
 import os
 import re
@@ -12,12 +12,17 @@ from pathlib import Path
 
 from linmap_core.errors import InputError
 from linmap_core.files import DEMO_STUDIES, atomic_write, keep_folder
-from linmap_core.study.file import read_title
-from linmap_core.study.sharing import with_folders
-from linmap_core.study.study import Study, open_study
+from linmap_core.study.file import read_study, read_title
+from linmap_core.study.migrations import migrated
+from linmap_core.study.study import Study
 
 GIVEN_STUDIES = "LINMAP_STUDIES"
 _FIRST_DEMO = "coref"
+
+
+def open_study(path: str | Path) -> Study:
+    """Read a `.linmap` file of any format, whole."""
+    return read_study(Path(path), lambda fields, format: migrated(Study(**fields), format))
 
 
 def saved_folder() -> Path:
@@ -86,5 +91,5 @@ def rename_study(path: Path, title: str) -> None:
     """The file keeps its name, so links to it hold."""
     if not title.strip():
         raise InputError("A study needs a name. Type one.")
-    study = with_folders(open_study(path))
+    study = open_study(path).with_folders()
     replace(study, title=title.strip(), id=uuid.uuid4().hex).save(path)

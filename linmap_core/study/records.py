@@ -1,8 +1,4 @@
-"""Typed forms of the JSON values in `Study.extras` and `Result.details`.
-
-A task writes `record.stored()` into those dictionaries, and a page reads `Record.read(...)`, so
-no key is spelt twice. A task with facts of its own adds a `Record` in its `views.py`.
-"""
+"""The typed records in which a task tells the shared pages, and its own, about a study."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
@@ -11,7 +7,10 @@ from typing import Any, Self
 
 @dataclass(frozen=True)
 class Record:
-    """Each field is a key. A field with a default may be absent, as in an older study."""
+    """A task's own values in `Study.extras` or `Result.details`, with a field for each key.
+
+    The run writes `record.stored()` and a page calls `Record.read(...)`, so no key is spelt twice.
+    """
 
     @classmethod
     def read(cls, stored: Mapping[str, Any]) -> Self:
@@ -28,7 +27,7 @@ class Record:
 
 @dataclass(frozen=True)
 class Facts(Record):
-    """What any result may say of itself.
+    """OLD, to be deleted: use the fields of `Result`.
 
     threshold_from: how its threshold was set, such as "dev-tuned".
     step: the smallest move of its threshold that a slider makes.
@@ -58,22 +57,44 @@ class Slider(Record):
     label: what the threshold is.
     curves: the columns to draw, three at most. The last is the main one.
     columns: those to list beside each space.
-    counts: those among them that are counts, not scores.
     marks: named thresholds to mark, such as {"thesis": [0.6, 0.75]}.
-    default: the results to open with.
+    strict: whether a pair has to lie above the threshold. Otherwise it is enough to reach it.
     """
 
     label: str
     curves: Sequence[str]
     columns: Sequence[str]
-    counts: Sequence[str] = ()
+    counts: Sequence[str] = ()  # OLD, to be deleted: `Metric.unit` says it.
     marks: Mapping[str, Sequence[float]] = field(default_factory=dict)
-    default: Sequence[str] = ()
+    default: Sequence[str] = ()  # OLD, to be deleted.
+    strict: bool = False
+
+
+@dataclass(frozen=True)
+class Presentation:
+    """How the shared pages show a study.
+
+    opening: the result that pages open on, if not the study's primary one.
+    slider: the live threshold, if the study has `Sweeps`.
+    colour_by: the item columns that can colour a projection.
+    pairs_note: how the judged pairs were chosen.
+    every_pair: whether those are all the scored pairs, and not a sample.
+    pages: the task's pages that it can fill, if not all.
+    finding_leads: whether Home opens on the finding, as it should where that is advice.
+    """
+
+    opening: str = ""
+    slider: Slider | None = None
+    colour_by: Sequence[str] = ()
+    pairs_note: str = ""
+    every_pair: bool = False
+    pages: Sequence[str] = ()
+    finding_leads: bool = False
 
 
 @dataclass(frozen=True)
 class Display(Record):
-    """How the shared pages show a study.
+    """OLD, to be deleted: use the fields of `Study`, and `Presentation`.
 
     primary: the result to report, and `primary_basis` how it was chosen.
     tuned_basis: what the results' `dev_…` details were measured on, if not dev.

@@ -1,36 +1,28 @@
-"""Keeping its author's folders out of a study, and its corpus out of a report."""
+"""Keeping its author's folders out of a study. These functions take its fields, by name."""
 
 import json
 import re
 import shlex
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path, PurePath, PurePosixPath, PureWindowsPath
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from linmap_core.errors import InputError
+from linmap_core.errors import InputError, Note
 from linmap_core.files import atomic_write, keep_folder
 from linmap_core.study.file import plain
-
-if TYPE_CHECKING:
-    from linmap_core.study.study import Study
 
 _TEXT_FIELDS = ("title", "finding", "settings", "extras", "notes", "command")
 # From the root, the home folder, a drive or the parent folder. A model may be NAME=FOLDER.
 _OUTSIDE = re.compile(r"(?:[^=/\\]+=)?((?:[A-Za-z]:|~|\.\.)?[/\\].*)", re.DOTALL)
-_QUOTED = r"""(?<!\w)(?:'.*?'|".*?"|“.*?”)(?!\w)"""
-_LISTED = (
-    r"""(?:(?<=such as )|(?<=there: )|(?<=most: )|(?<=led by ))(?!['"“]).*?(?=\. [A-Z]|\.?$)"""
-)
 
 
-def without_folders(study: "Study", read: Iterable[Path] = ()) -> "Study":
+def without_folders(study: dict[str, Any], read: Iterable[Path] = ()) -> dict[str, Any]:
     """A copy that names its inputs by their last parts. A path into the working folder stays.
 
     `read` are more files that its notes may name.
     """
-    given = {m[1] for text in _strings(study.settings) if (m := _OUTSIDE.fullmatch(text))}
+    given = {m[1] for text in _strings(study["settings"]) if (m := _OUTSIDE.fullmatch(text))}
     short = _shortened(given | {str(Path(p).expanduser()) for p in given if p.startswith("~/")})
     short = {str(path): path.name for path in read} | short
     if not short:
@@ -44,39 +36,36 @@ def without_folders(study: "Study", read: Iterable[Path] = ()) -> "Study":
             return {key: cleaned(inner) for key, inner in value.items()}
         if isinstance(value, list | tuple):
             return [cleaned(inner) for inner in value]
+        if isinstance(value, Note):
+            return Note(cleaned(str(value)), cleaned(value.without_text))
         return pattern.sub(lambda m: short[m[0]], value) if isinstance(value, str) else value
 
-    fields = {name: cleaned(getattr(study, name)) for name in _TEXT_FIELDS}
+    fields = {name: cleaned(study[name]) for name in _TEXT_FIELDS}
     with suppress(ValueError):  # Quoting can alter a path, so the command is cleaned word by word.
-        fields["command"] = shlex.join(cleaned(shlex.split(study.command)))
-    return replace(study, **fields)
+        fields["command"] = shlex.join(cleaned(shlex.split(study["command"])))
+    return study | fields
 
 
-def for_saving(study: "Study") -> "Study":
-    """`without_folders`. The whole paths are kept on this machine alone, for `with_folders`."""
+def for_saving(study: dict[str, Any]) -> dict[str, Any]:
+    """`without_folders`. The whole paths are kept on this machine, for `remembered_folders`."""
     shared = without_folders(study)
-    if shared.settings != study.settings:
-        whole = {name: getattr(study, name) for name in ("settings", "extras", "command")}
-        with suppress(InputError), atomic_write(_memory(study)) as scratch:
+    if shared["settings"] != study["settings"]:
+        whole = {name: study[name] for name in ("settings", "extras", "command")}
+        with suppress(InputError), atomic_write(_memory(study["id"])) as scratch:
             scratch.write_text(json.dumps(whole, default=plain), encoding="utf-8")
     return shared
 
 
-def with_folders(study: "Study") -> "Study":
-    """On its author's machine, a copy whose settings and command lead to its inputs and models."""
+def remembered_folders(study_id: str) -> dict[str, Any]:
+    """The fields that lost their folders when the study was saved here, or else nothing."""
     try:
-        return replace(study, **json.loads(_memory(study).read_text(encoding="utf-8")))
+        return dict(json.loads(_memory(study_id).read_text(encoding="utf-8")))
     except (OSError, ValueError):
-        return study
+        return {}
 
 
-def without_words(sentence: str) -> str:
-    """A note or a finding, less the words and document ids that it quotes or lists."""
-    return re.sub(_QUOTED, "“…”", re.sub(_LISTED, "…", sentence))
-
-
-def _memory(study: "Study") -> Path:
-    return keep_folder() / "folders" / f"{re.sub(r'[^0-9a-z]', '', study.id)}.json"
+def _memory(study_id: str) -> Path:
+    return keep_folder() / "folders" / f"{re.sub(r'[^0-9a-z]', '', study_id)}.json"
 
 
 def _strings(value: Any) -> Iterator[str]:

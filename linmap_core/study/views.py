@@ -1,9 +1,12 @@
 """Typed views of the tables that any study may hold, and that the shared pages read."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import ClassVar, Self
+from typing import ClassVar, Literal, Self
 
+import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from linmap_core.spaces import Array
 from linmap_core.study.study import Study
@@ -58,8 +61,73 @@ class Items(TableView):
         return marks.to_numpy().nonzero()[0]
 
 
+class JudgedPairs(TableView):
+    """A row for each pair that the study judges or plots, with every result's raw score of it.
+
+    pair_type: the type of the first row is the true one, which a result should accept.
+    first, second: positions among all the `Items`.
+
+    An end reads as its item's `label` and `context`, unless the table has `first_label` and
+    `first_context`, or the same for `second`. A task may add columns of its own.
+    """
+
+    key, columns = "judged_pairs", ("pair_type", "first", "second")
+    _SCORE, _CUT = "score: ", "cut: "
+
+    @classmethod
+    def made(
+        cls,
+        pairs: pd.DataFrame,
+        scores: Mapping[str, ArrayLike],
+        cuts: Mapping[str, ArrayLike] | None = None,
+    ) -> Self:
+        """`scores` has a value a pair, for each result or native space by its name.
+
+        `cuts` has the cut that each pair met, for the results whose folds each set their own.
+        """
+        columns = {cls._SCORE + name: np.asarray(values) for name, values in scores.items()}
+        columns |= {cls._CUT + name: np.asarray(values) for name, values in (cuts or {}).items()}
+        return cls(pd.concat([pairs.reset_index(drop=True), pd.DataFrame(columns)], axis=1))
+
+    def __contains__(self, name: str) -> bool:
+        return self._SCORE + name in self.frame
+
+    @property
+    def names(self) -> list[str]:
+        """Those of the results and spaces that have scores."""
+        return [c.removeprefix(self._SCORE) for c in self.frame if c.startswith(self._SCORE)]
+
+    @property
+    def pairs(self) -> pd.DataFrame:
+        """The columns that describe the pairs, without any result's."""
+        return self.frame.loc[:, ~self.frame.columns.str.startswith((self._SCORE, self._CUT))]
+
+    @property
+    def is_true(self) -> Array:
+        """Which pairs are of the type that should be accepted."""
+        types = self.frame["pair_type"].to_numpy()
+        return np.asarray(types == types[:1])
+
+    def scores(self, name: str) -> Array:
+        """A cosine, a probability or another raw score for each pair. NaN where there is none."""
+        return self.frame[self._SCORE + name].to_numpy(float)
+
+    def fold_cuts(self, name: str) -> Array | None:
+        """The cut that each pair met in its fold, if the result's folds each set their own."""
+        column = self._CUT + name
+        return self.frame[column].to_numpy(float) if column in self.frame else None
+
+    def labels(self, items: Items, end: Literal["first", "second"]) -> Array:
+        """The word or text at one end of each pair."""
+        if f"{end}_label" in self.frame:
+            return self.frame[f"{end}_label"].to_numpy()
+        return items.labels.to_numpy()[self.frame[end]]
+
+
 class Similarities(TableView):
-    """A row a pair, and a column of cosines for each result, by its name.
+    """OLD, to be deleted with `Judged`, `Breakdown` and `Examples`: use `JudgedPairs`.
+
+    A row a pair, and a column of cosines for each result, by its name.
 
     The first `pair_type` is the one that should lie highest. `first` and `second`, if there, are
     positions among the items, or the words themselves. A pair is read in `first_context` and
@@ -140,4 +208,4 @@ class Layers(TableView):
     columns = ("source", "target", "source_layer", "target_layer", "r2", "top1", "cka")
 
 
-SHARED_VIEWS = (Items, Similarities, Sweeps, Breakdown, Examples, Layers)
+SHARED_VIEWS = (Items, JudgedPairs, Sweeps, Layers)

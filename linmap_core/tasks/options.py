@@ -197,14 +197,27 @@ class Options:
                 words += known[name].words(value)
         return shlex.join(words)
 
-    def paths(self) -> list[str]:
-        """Every value that may name an input file or folder."""
-        found = []
-        for name, own in self.described().items():
-            value = getattr(self, name) if own.holds in ("files", "models") else None
-            values = value.values() if isinstance(value, dict) else value
-            found += list(values or ()) if own.shape != "one" else [value]
-        return [value for value in found if isinstance(value, str)]
+    @classmethod
+    def paths_in(cls, settings: Mapping[str, Any]) -> list[str]:
+        """Those among the values of some options that may name an input file or folder."""
+        return [v for v in cls._values(settings, ("files", "models")) if isinstance(v, str)]
+
+    def in_memory(self) -> list[Any]:
+        """The data that was passed as it is, and not by a name."""
+        return [v for v in self._values(vars(self), ("files",)) if not isinstance(v, str)]
+
+    @classmethod
+    def _values(cls, settings: Mapping[str, Any], holds: Collection[str]) -> list[Any]:
+        found: list[Any] = []
+        for name, described in cls.described().items():
+            value = settings.get(name)
+            if described.holds not in holds or value is None:
+                continue
+            if isinstance(value, dict):
+                found += value.values()
+            else:
+                found += value if described.shape == "list" else [value]
+        return found
 
 
 def split_list(text: str) -> list[str]:

@@ -10,7 +10,7 @@ from linmap_core.tasks.task import Task
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-    from linmap_core.study import Study
+    from linmap_core.study import Selection, Study
 
 TASKS: dict[str, Task[Any]] = {
     own.TASK.name: own.TASK for own in (coref, cognates, change, compare, retrieval)
@@ -27,16 +27,27 @@ def task_of(study: "Study") -> Task[Any]:
     return TASKS[study.task]
 
 
-def predictions_of(
-    study: "Study", result: str | None = None, threshold: float | None = None
-) -> "DataFrame":
-    """A study's answers, with the ids and columns of your own data.
+def predictions_of(selection: "Selection", text: bool = True) -> "DataFrame":
+    """The task's answers, with columns that name the `result`, its `threshold` and any `caveat`.
 
-    They are those of the leading result at its own threshold, unless you give others.
+    A column of the user's that has one of those names gets `_given` after it.
     """
-    if (answers := task_of(study).predictions) is None:
-        raise InputError(f"A study of {task_of(study).title.lower()} makes no predictions.")
-    return answers(study, result or None, threshold)
+    study, task = selection.study, task_of(selection.study)
+    if task.predictions is None:
+        raise InputError(f"A study of {task.title.lower()} makes no predictions.")
+    about: dict[str, object] = {"result": selection.name}
+    if selection.threshold is not None:
+        about["threshold"] = selection.threshold
+    if study.caveats:
+        about["caveat"] = study.caveat_label
+    answers = task.predictions(selection, text)
+    return answers.rename(columns={name: f"{name}_given" for name in about}).assign(**about)
+
+
+def errors_of(selection: "Selection") -> "DataFrame":
+    """A selection's mistakes, as `Task.errors` describes them."""
+    errors = task_of(selection.study).errors
+    return errors(selection) if errors else selection.wrong_pairs()
 
 
 # Another package names a module under this entry point, and registers its tasks and maps there.

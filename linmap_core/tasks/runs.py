@@ -1,19 +1,24 @@
 """Running a task. The command line, the dashboard and notebooks all come through here."""
 
+import hashlib
 import json
+from collections.abc import Iterable
 from dataclasses import replace
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
+import joblib
+
 from linmap_core import __version__
-from linmap_core.context import current, warn, within
+from linmap_core.context import warn, within
 from linmap_core.diagnostics.layouts import store_layouts
 from linmap_core.diagnostics.methods import store_fits
-from linmap_core.errors import InputError, choose
+from linmap_core.errors import InputError, Note, choose
+from linmap_core.files import protect
 from linmap_core.study import Study
 from linmap_core.study.file import plain
-from linmap_core.study.records import Display
-from linmap_core.study.sharing import without_folders
+from linmap_core.study.migrations import migrated
 from linmap_core.study.views import SHARED_VIEWS
 from linmap_core.tasks.options import Options
 from linmap_core.tasks.registry import TASKS
@@ -27,7 +32,7 @@ def run_task(task: str, data: Any = None, **given: Any) -> Study:
     """Run a task by its name, and record in the study how it was made."""
     choose("task", task, TASKS)
     options, notes = TASKS[task].options.of(data=data, **given), list[str]()
-    inputs = set() if (outer := current().inputs) is None else outer
+    inputs = set[Path]()
     try:
         own = {name: getattr(options, name) for name in _IN_CONTEXT}
         with within(**own, notes=notes, inputs=inputs) as context:
@@ -37,17 +42,26 @@ def run_task(task: str, data: Any = None, **given: Any) -> Study:
         for note in notes:
             warn(note)
         raise
+    finally:
+        for path in inputs:
+            protect(path)
+    if (not study.metrics and "survival" in study.extras) or "slider" in study.extras:
+        # OLD, to be deleted: a task that is not yet ported.
+        study.labels |= {m.key: m.label for m in TASKS[task].metrics}
+        study.extras = _as_json(study.extras)
+        study.extras["main_scores"] = [m.key for m in TASKS[task].metrics if m.main]
+        study = migrated(study, 2)
     study = _recorded(study, TASKS[task], options, notes)
+    study.data_digest = _digest(inputs, options.in_memory())
     store_fits(study)
     store_layouts(study)
-    return replace(study, notes=without_folders(study, inputs).notes)
+    return replace(study, notes=study.without_folders(inputs).notes)
 
 
 def _recorded(study: Study, task: Task[Any], options: Options, notes: list[str]) -> Study:
     """`study.settings` holds the options that the task filled in from the data."""
     for view in SHARED_VIEWS:
         view.find(study)
-    main = Display(main_scores=[metric.key for metric in task.metrics if metric.main])
     packages = {name: version(name) for name in _RECORDED_PACKAGES}
     # The command names the models, so that it outlives a change of the default ones.
     if study.settings.get("models") and hasattr(options, "models"):
@@ -55,13 +69,24 @@ def _recorded(study: Study, task: Task[Any], options: Options, notes: list[str])
     return replace(
         study,
         title=options.name or study.title,
-        labels=study.labels | {metric.key: metric.label for metric in task.metrics},
+        finding=Note.joined(study.finding, study.overlap),
+        metrics=study.metrics or task.metrics,
         settings=_as_json(options.settings() | study.settings),
-        extras=_as_json(main.stored() | study.extras),
+        extras=_as_json(study.extras),
+        reported=_as_json(study.reported),
         notes=list(dict.fromkeys(study.notes + notes)),
         command=options.command(task.name),
         versions={"linmap": __version__} | packages | study.versions,
     )
+
+
+def _digest(files: Iterable[Path], in_memory: Iterable[Any]) -> str:
+    """A hash of what was read, whatever it was called and wherever it lay."""
+    digests = [joblib.hash(value) for value in in_memory]
+    for path in filter(Path.is_file, files):
+        with path.open("rb") as file:
+            digests.append(hashlib.file_digest(file, "sha256").hexdigest())
+    return hashlib.sha256(" ".join(sorted(digests)).encode()).hexdigest()
 
 
 def _as_json(value: Any) -> Any:

@@ -11,9 +11,9 @@ from linmap_core.tasks.options import Options
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-    from linmap_core.study import Study
+    from linmap_core.study import Result, Selection, Study
 
-Own = TypeVar("Own", bound=Options)
+TaskOptions = TypeVar("TaskOptions", bound=Options)
 
 
 @dataclass(frozen=True)
@@ -26,31 +26,53 @@ class Listing:
 
 
 @dataclass(frozen=True)
-class Task(Generic[Own]):
+class Task(Generic[TaskOptions]):
     """
     name: its command, and `summary` that command's help.
     run: makes the study. It imports its heavy parts itself, so that the command starts quickly.
-    metrics: every score that a result may have.
-    baselines: what each kind of baseline does, by its name or the end of its name.
+    metrics: every score and count that a result or a sweep may have.
+    baselines: what each kind of baseline does, by its `Result.method`.
     data_sets: what `data` may name besides a path, each with its title.
     columns: those that a table must have, and those that it may have.
+    other_layouts: sets of columns that a table may have in place of the required ones.
+    columns_to_apply: those that a table must have when an earlier study is applied to it.
     pages: the views that suit its studies, in the sidebar's order.
-    predictions: a study's answers as a table, given a result's name and a threshold. Either may be
-        None, for the leading result and for its own threshold.
-    listings: the lists that its report adds. `--no-text` leaves them out.
     colours: its own types of pair, each with the one in `plots/theme.py` whose colour it takes.
+    terms: explanations of its own words on the shared pages, such as a `Result.mode`.
+
+    The functions that follow import their heavy parts themselves, as `run` does.
+
+    predictions: a selection's answers, from which its scores can be recounted. The second argument
+        is False if they must hold none of the corpus's text, which it honours or refuses.
+    errors: a selection's mistakes, the worst first, if they are not its `wrong_pairs`. The columns
+        are `error`, `kind`, `score`, the positions `first` and `second` among the items, and
+        `first_label` and `second_label`.
+    links: for a task that clusters, the links that a result adds as its threshold falls: `first`,
+        `second`, `score`, and a categorical `kind` whose first category is the right links'.
+    listings: the lists that its report adds. `--no-text` leaves them out.
+    conll: a selection's clusters as CoNLL-2012, or with None the gold ones, with or without text.
+    with_weights: a copy of a study that carries what it trained, given any folder that holds that.
+    can_apply: whether a study of this task can be applied to new data.
     """
 
     name: str
     title: str
     summary: str
-    options: type[Own]
-    run: Callable[[Own, Context], "Study"]
+    options: type[TaskOptions]
+    run: Callable[[TaskOptions, Context], "Study"]
     metrics: tuple[Metric, ...]
     baselines: Mapping[str, str]
     data_sets: Mapping[str, str] = field(default_factory=dict)
     columns: tuple[tuple[str, ...], tuple[str, ...]] = ((), ())
+    other_layouts: tuple[tuple[str, ...], ...] = ()
+    columns_to_apply: tuple[str, ...] = ()
     pages: tuple[str, ...] = ("model_pairs", "projections", "maps")
-    predictions: Callable[["Study", str | None, float | None], "DataFrame"] | None = None
-    listings: Callable[["Study"], Sequence[Listing]] | None = None
     colours: Mapping[str, str] = field(default_factory=dict)
+    terms: Mapping[str, str] = field(default_factory=dict)
+    predictions: Callable[["Selection", bool], "DataFrame"] | None = None
+    errors: Callable[["Selection"], "DataFrame"] | None = None
+    links: Callable[["Study", "Result"], "DataFrame"] | None = None
+    listings: Callable[["Study"], Sequence[Listing]] | None = None
+    conll: Callable[["Study", "Selection | None", bool], str] | None = None
+    with_weights: Callable[["Study", str | None], "Study"] | None = None
+    can_apply: Callable[["Study"], bool] | None = None

@@ -6,7 +6,7 @@ import streamlit as st
 
 from linmap_core.plots.scored_space import ScoredSpace
 from linmap_core.plots.tables import WRITERS
-from linmap_core.study import Study
+from linmap_core.study import Selection, Study
 from linmap_core.tasks.registry import predictions_of, task_of
 from linmap_core.ui import selection
 from linmap_core.ui.widgets import as_typed
@@ -43,7 +43,7 @@ def _predictions(study: Study) -> None:
     st.markdown(f"**Predictions** of {as_typed(name or 'the leading result')}{cut}.")
 
     def content(ending: str) -> bytes:
-        return WRITERS[ending](predictions_of(study, name, threshold))
+        return WRITERS[ending](predictions_of(Selection.of(study, name, threshold)))
 
     with st.container(horizontal=True):
         for ending in WRITERS:

@@ -12,7 +12,6 @@ from linmap_core.inputs.registry import DATA_SETS, data_folder
 from linmap_core.inputs.tables import column_key, read_table
 from linmap_core.inputs.text import read_text
 from linmap_core.study import open_study
-from linmap_core.study.sharing import with_folders
 
 NAMES = ("demo", "sib200")
 REQUIRED = ("text",)
@@ -81,7 +80,7 @@ def _sib200() -> Texts:
 
 
 def _of_study(path: Path) -> Texts:
-    study = with_folders(open_study(path))
+    study = open_study(path).with_folders()
     if "items" not in study.tables:
         raise InputError(f"{path}: this study has no items. Give a table of texts.")
     items = study.tables["items"]

@@ -12,7 +12,6 @@ from linmap_core.maps import Map
 from linmap_core.spaces import Array, Embeddings
 from linmap_core.study import Study, open_study
 from linmap_core.study.library import find_study
-from linmap_core.study.sharing import with_folders
 from linmap_core.tasks.coref.options import METHOD, CorefOptions
 from linmap_core.tasks.coref.views import Documents, Mentions, Method, scored_mentions
 
@@ -26,7 +25,7 @@ def study_to_use(options: CorefOptions) -> Study:
     for name in given + ["protocol"] * (not options.rules.holds_out):
         flag = name.replace("_", "-")
         raise InputError(f"--using takes its method from the study. Leave out --{flag}.")
-    study = with_folders(open_study(find_study(str(options.using))))
+    study = open_study(find_study(str(options.using))).with_folders()
     if study.task != "coref" or not study.rules.holds_out:
         raise InputError(
             f"{options.using}: is not a held-out coreference study. Give --using one that is."
