@@ -12,12 +12,12 @@ import numpy as np
 import pytest
 
 import linmap
-from linmap_core.context import within
-from linmap_core.errors import InputError
+from linmap_core.context import warn, within
+from linmap_core.errors import InputError, without_text
 from linmap_core.files import atomic_write
 from linmap_core.inputs.registry import data_folder
 from linmap_core.inputs.text import read_text
-from linmap_core.study.sharing import with_folders, without_folders, without_words
+from linmap_core.study.migrations import migrated
 from linmap_core.tasks import jobs
 
 COREF = "coref", "mentions.csv", "--vectors", "a=ma.npy"
@@ -125,14 +125,15 @@ def test_a_study_holds_no_folder_of_its_authors(folder, cli, tmp_path, monkeypat
     )
     assert any(note.startswith("old.csv was read as") for note in study.notes)
     # On its author's machine, the study still finds its models.
-    assert with_folders(study).settings["data"] == str(folder / "old.csv")
+    assert study.with_folders().settings["data"] == str(folder / "old.csv")
 
 
 def test_an_older_studys_folders_are_hidden_and_its_files_stay_apart():
     vectors = {"a": "/home/jo/x/v.npy", "b": "/home/jo/y/v.npy", "c": "C:\\Users\\jo\\w.npy"}
     settings = {"data": "/home/jo/set", "gold": "/home/jo/set/truth/g.txt", "vectors": vectors}
     notes = ["/home/jo/set/1.txt was read as cp1252."]
-    study = without_folders(linmap.Study("change", "T", "spearman", settings=settings, notes=notes))
+    study = linmap.Study("change", "T", "spearman", settings=settings, notes=notes)
+    study = study.without_folders()
     assert "jo" not in json.dumps([study.settings, study.notes])
     assert (study.settings["gold"], study.notes[0][:9]) == ("set/truth/g.txt", "set/1.txt")
     assert len(set(study.settings["vectors"].values())) == 3
@@ -148,16 +149,65 @@ def test_an_older_studys_folders_are_hidden_and_its_files_stay_apart():
         "3 of 9 words moved further, led by secret, secrets. Chance alone would flag 1 in 20.",
     ],
 )
-def test_without_text_a_note_keeps_its_point_and_loses_its_words(note):
-    assert "secret" not in without_words(note)
-    assert without_words(note).startswith(note[:12])
+def test_without_text_an_older_studys_note_keeps_its_point_and_loses_its_words(note):
+    (kept,) = migrated(linmap.Study("labels", "T", "accuracy", notes=[note]), 2).notes
+    assert kept == note
+    assert "secret" not in without_text(kept)
+    assert without_text(kept).startswith(note[:12])
+
+
+def test_a_notes_examples_stay_apart_through_saving(tmp_path):
+    with within(notes=[]) as context:
+        warn("2 words were left out.", ["secret", "it's"])
+    linmap.Study("compare", "T", "r2", notes=context.notes).save(tmp_path / "s.linmap")
+    (note,) = linmap.open_study(tmp_path / "s.linmap").notes
+    assert note == "2 words were left out. For example: 'secret', \"it's\"."
+    assert without_text(note) == "2 words were left out."
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        (*COMPARE, "--out"),
+        ("export", RELEASED / "coref.linmap", "--predictions"),
+        ("export", RELEASED / "coref.linmap", "--map"),
+        ("export", RELEASED / "coref.linmap", "--with-weights"),
+        ("apply", RELEASED / "format_2" / "map.safetensors", "ma.npy", "--out"),
+        ("studies", RELEASED / "coref.linmap", "--csv"),
+    ],
+    ids=["run", "predictions", "map", "with-weights", "apply", "studies"],
+)
+def test_no_command_replaces_a_file_without_force(arguments, folder, cli):
+    Path("thesis.parquet").write_text("Years of work")
+    refused = cli(*arguments, "thesis.parquet")
+    assert (refused.code, "--force" in refused.err) == (2, True)
+    assert Path("thesis.parquet").read_text() == "Years of work"
+    assert cli(*arguments, "thesis.parquet", "--force").code == 0
+    assert Path("thesis.parquet").read_bytes() != b"Years of work"
+
+
+def test_even_force_leaves_a_studys_corpus_and_the_compared_studies_alone(folder, cli):
+    assert cli(*COREF, "--out", "s.linmap").code == 0
+    before = Path("mentions.csv").read_bytes(), Path("s.linmap").read_bytes()
+    for arguments in (
+        ("export", "s.linmap", "--predictions", "mentions.csv"),
+        ("studies", "s.linmap", "--csv", "s.linmap"),
+    ):
+        assert "is one of the inputs" in cli(*arguments, "--force").err
+    assert (Path("mentions.csv").read_bytes(), Path("s.linmap").read_bytes()) == before
+
+
+def test_a_whole_study_cannot_be_written_without_its_text(cli, tmp_path):
+    out = tmp_path / "s.linmap"
+    refused = cli("export", RELEASED / "coref.linmap", "--with-weights", out, "--no-text")
+    assert (refused.code, out.exists()) == (2, False)
 
 
 def test_without_text_the_clusters_hold_no_words_and_score_the_same(cli, tmp_path):
     scores = []
     for flag in ("--text", "--no-text"):
         for name in ("gold", "a->b"):
-            words = "--conll", tmp_path / name[0], "--result", name, flag
+            words = "--conll", tmp_path / name[0], "--result", name, flag, "--force"
             assert cli("export", RELEASED / "coref.linmap", *words).code == 0
         scores.append(cli("score", tmp_path / "g", tmp_path / "a", "--json").json)
     written = (tmp_path / "g").read_text("utf-8")

@@ -10,13 +10,16 @@ import pandas as pd
 
 from linmap_core.errors import InputError
 from linmap_core.evaluation.comparison import paired_interval
-from linmap_core.evaluation.metrics import decimals, scale, shown_interval
-from linmap_core.evaluation.selection import Winner
 from linmap_core.study.results import Result
 from linmap_core.study.study import Study
 from linmap_core.study.views import Items
 
-LEADER = "Each study's leader"
+# A leader stands beside leaders of its own kind, so adding maps to a study changes no other row.
+LEADER_ROWS = {
+    "native": "Leading native space",
+    "mapped": "Leading map",
+    "learned": "Leading learned system",
+}
 _NO_EFFECT = ("name", "scheduler", "device")
 
 
@@ -43,62 +46,74 @@ def side_by_side(studies: Mapping[str, Study]) -> SideBySide:
                 f"{name} is scored by {study.label(study.headline)} and {first_name} by "
                 f"{first.label(first.headline)}. Choose studies of one task, with one score."
             )
-    key, found = first.headline, {name: _by_name(study) for name, study in studies.items()}
+    metric, results = first.metric(), {name: _by_name(study) for name, study in studies.items()}
+    rows = [row for row in LEADER_ROWS.values() if any(row in own for own in results.values())]
+    rows += [row for named in results.values() for row in named]
     scores = pd.DataFrame(
         {
-            name: {n: r.scores[key] * scale(key) for n, r in own.items()}
-            for name, own in found.items()
+            name: {row: result.scores[metric.key] * metric.scale for row, result in named.items()}
+            for name, named in results.items()
         },
-        index=list(dict.fromkeys(n for own in found.values() for n in own)),
+        index=list(dict.fromkeys(rows)),
+        dtype=float,
     )
-    notes = [f"{name}: {s.rules.caveat}" for name, s in studies.items() if s.rules.caveat]
-    leaders = (f"{name}: {winner}" for name, s in studies.items() if (winner := _winner(s)))
-    notes.append(f"The leaders are {'; '.join(leaders) or 'none'}.")
+    notes = [f"{name}: {caveat}" for name, study in studies.items() for caveat in study.caveats]
+    notes += [_leaders(name, study) for name, study in studies.items()]
     for name, study in others:
         if not is_paired(first, study):
             notes.append(f"{name} has other test rows than {first_name}, so no paired difference.")
             continue
+        intervals = {
+            row: paired_interval(study.estimate(result), first.estimate(results[first_name][row]))
+            for row, result in results[name].items()
+            if row in results[first_name]
+        }
         scores[f"{name} − first"] = scores[name] - scores[first_name]
         scores[f"{name} − first, 95% interval"] = pd.Series(
-            {
-                n: shown_interval(key, paired_interval(study.estimate(r), first.estimate(theirs)))
-                for n, r in found[name].items()
-                if (theirs := found[first_name].get(n))
-            },
-            dtype=str,
+            {row: metric.shown_interval(bounds) for row, bounds in intervals.items()}, dtype=str
         )
     for names in _seed_groups(studies):
-        over = f"over {len(names)} seeds" + f" of {names[0]}" * (len(names) < len(studies))
+        over = f"over {len(names)} seeds"
+        if len(names) < len(studies):
+            over += f" of {names[0]}"
         scores[f"Mean {over}"] = scores[names].mean(axis=1, skipna=False)
         scores[f"SD {over}"] = scores[names].std(axis=1, skipna=False)
-    scores = scores.round(decimals(key)).rename_axis("Result").reset_index()
-    return SideBySide(first.label(key), _differing(studies), scores, notes)
+    scores = scores.round(metric.decimals).rename_axis("Result").reset_index()
+    return SideBySide(metric.label, _differing(studies), scores, notes)
 
 
 def is_paired(first: Study, second: Study) -> bool:
     """Whether two studies resampled the same test rows in the same way.
 
-    A baseline that they share then has the very same draws. With none, the rows must match.
+    A baseline that needs no model then has the very same draws in both. Where they share no such
+    baseline, they must have read the same data, and scored the same items of it.
     """
-    theirs = {r.name: r.draws for r in second.results if r.kind == "baseline"}
-    shared = [r for r in first.results if r.name in theirs and r.draws is not None]
-    if any(np.std(r.draws) > 0 and np.array_equal(r.draws, theirs[r.name]) for r in shared):  # type: ignore[arg-type]
-        return True
-    if first.versions.get("linmap") != second.versions.get("linmap") or any(
-        not r.facts.applies_to for r in shared
-    ):
+    others = {r.name: r.draws for r in second.results if r.kind == "baseline"}
+    shared = [r for r in first.results if r.kind == "baseline" and r.name in others]
+    for baseline in shared:
+        draws, other_draws = baseline.draws, others[baseline.name]
+        if draws is None or other_draws is None:
+            continue
+        if np.std(draws) > 0 and np.array_equal(draws, other_draws):
+            return True
+    if any(baseline.draws is not None and not baseline.applies_to for baseline in shared):
         return False
-    a, b = (Items.of(study) for study in (first, second))
-    return a.frame.iloc[a.scored].equals(b.frame.iloc[b.scored])
+    if first.data_digest != second.data_digest:
+        return False
+    if first.versions.get("linmap") != second.versions.get("linmap"):
+        return False
+    a, b = Items.find(first), Items.find(second)
+    return bool(a and b and a.frame.iloc[a.scored].equals(b.frame.iloc[b.scored]))
 
 
-def _winner(study: Study) -> Winner | None:
-    return study.winner("learned") or study.winner("mapped") or study.winner("native")
+def _leaders(name: str, study: Study) -> str:
+    winners = [str(winner) for kind in LEADER_ROWS if (winner := study.winner(kind))]
+    return f"The leaders of {name}: {'; '.join(winners) or 'none'}."
 
 
 def _by_name(study: Study) -> dict[str, Result]:
-    leader = {LEADER: study.result(winner.name)} if (winner := _winner(study)) else {}
-    named = leader | {result.name: result for result in study.results}
+    named = {row: leader for kind, row in LEADER_ROWS.items() if (leader := study.leader(kind))}
+    named |= {result.name: result for result in study.results}
     return {name: result for name, result in named.items() if study.headline in result.scores}
 
 
@@ -113,6 +128,7 @@ def _differing(studies: Mapping[str, Study]) -> pd.DataFrame:
     table = pd.DataFrame(
         {
             name: {k: typed(v) for k, v in study.settings.items() if k not in _NO_EFFECT}
+            | {"content of the data": study.data_digest[:8]}
             | {"linmap's version": study.versions.get("linmap", "")}
             for name, study in studies.items()
         }
@@ -121,10 +137,10 @@ def _differing(studies: Mapping[str, Study]) -> pd.DataFrame:
 
 
 def _seed_groups(studies: Mapping[str, Study]) -> list[list[str]]:
-    """The sets of studies that differ by their seed alone. A seed counts once."""
+    """The sets of studies that differ by their seed alone, on the same data. A seed counts once."""
     groups: dict[str, dict[int, str]] = {}
     for name, study in studies.items():
         rest = {k: v for k, v in study.settings.items() if k not in (*_NO_EFFECT, "seed")}
-        seeds = groups.setdefault(json.dumps(rest, sort_keys=True), {})
+        seeds = groups.setdefault(json.dumps([study.data_digest, rest], sort_keys=True), {})
         seeds.setdefault(study.settings.get("seed", 0), name)
     return [list(seeds.values()) for seeds in groups.values() if len(seeds) > 1]

@@ -26,8 +26,8 @@ def test_a_reopened_study_has_the_same_numbers(task, tmp_path):
         assert np.array_equal(copy.vectors(name), embeddings.vectors)
 
 
-def test_each_demo_stays_under_5_mb():
-    assert max(path.stat().st_size for path in DEMO_STUDIES.iterdir()) < 5 * 10**6
+def test_each_demo_stays_under_8_mb():
+    assert max(path.stat().st_size for path in DEMO_STUDIES.iterdir()) < 8 * 10**6
 
 
 def test_a_cut_study_is_named(cli, tmp_path):

@@ -2,6 +2,7 @@
 
 from contextlib import chdir
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -55,6 +56,36 @@ def test_other_test_rows_give_a_mean_over_seeds_and_no_difference(run):
     assert row["SD over 3 seeds"] == pytest.approx(np.std(own, ddof=1), abs=0.00051)
     assert not any("first" in column for column in found.scores)
     assert "s1 has other test rows than s0, so no paired difference." in found.notes
+
+
+def test_other_data_under_the_same_name_is_not_another_seed(run, sample_folder):
+    words = (sample_folder / "words.txt").read_text("utf-8").split()
+    studies = {}
+    for seed, suffix in enumerate("xy"):
+        (sample_folder / "namesake.txt").write_text("".join(f"{w}{suffix}\n" for w in words))
+        studies[suffix] = run("namesake.txt", seed=seed)
+    found = side_by_side(studies)
+    assert not any("seeds" in column for column in found.scores)
+    assert "content of the data" in found.settings["Setting"].tolist()
+
+
+def test_a_study_that_only_adds_maps_shows_no_loss(fresh_study, sample_folder):
+    with chdir(sample_folder):
+        alone = linmap.run("coref", "mentions.csv", vectors={"a": "ma.npy"})
+    both = fresh_study("coref")
+    scores = side_by_side({"alone": alone, "both": both}).scores.set_index("Result")
+    assert scores.at["a", "both − first"] == 0
+    assert pd.isna(scores.at["Leading map", "both − first"])
+    best = both.leader("native").scores["conll_f1"]
+    assert scores.at["Leading native space", "both"] == pytest.approx(100 * best, abs=0.051)
+
+
+def test_applied_studies_stand_side_by_side(cli):
+    applied = Path(__file__).parents[1] / "release" / "format_2" / "cognates-applied.linmap"
+    study = linmap.open_study(applied)
+    found = side_by_side({"one": study, "two": replace(study, results=[], tables={})})
+    assert found.scores["one"].notna().all()
+    assert cli("studies", applied, applied.with_name("cognates.linmap")).code == 0
 
 
 def test_studies_of_two_tasks_are_refused(run, fresh_study):

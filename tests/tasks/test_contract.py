@@ -4,6 +4,7 @@ import json
 import shlex
 import shutil
 import threading
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,9 @@ import pytest
 
 import linmap
 from linmap_core.context import warn, within
+from linmap_core.study import Selection
 from linmap_core.study.file import plain
+from linmap_core.study.views import Sweeps
 from linmap_core.tasks.registry import TASKS
 from tests.samples import RUNS
 
@@ -52,10 +55,62 @@ def test_its_scores_and_baselines_are_those_that_it_declares(name, fresh_study):
     study = fresh_study(name)
     task = TASKS[study.task]
     assert {key for r in study.results for key in r.scores} <= {m.key for m in task.metrics}
-    baselines = [r.name for r in study.results if r.kind == "baseline"]
-    assert baselines
-    assert [b for b in baselines if not any(known in b for known in task.baselines)] == []
+    kinds = {r.method for r in study.results if r.kind == "baseline"}
+    assert kinds
+    assert kinds <= task.baselines.keys()
     assert study.leader("mapped", "native", "learned").interval
+
+
+@pytest.mark.parametrize("name", RUNS)
+def test_its_predictions_name_their_result_and_recount_to_its_scores(
+    name, fresh_study, sample_folder
+):
+    study = fresh_study(name)
+    recount = import_module(f"tests.tasks.{study.task}.recount").recount
+    answering = [r for r in study.results if r.kind != "baseline" and r.scores]
+    assert answering
+    for result in answering:
+        predictions = linmap.predictions(study, result.name)
+        assert set(predictions["result"]) == {result.name}
+        recounted = recount(Selection.of(study, result.name), predictions, sample_folder)
+        assert recounted, result.name
+        reported = {key: result.scores[key] for key in recounted}
+        assert recounted == pytest.approx(reported, abs=1e-5), result.name
+
+
+@pytest.mark.parametrize("name", RUNS)
+def test_the_slider_at_a_results_own_threshold_gives_its_scores(name, fresh_study):
+    study = fresh_study(name)
+    for result in study.results:
+        sweep = Selection.of(study, result.name).sweep
+        if sweep is not None and result.threshold is not None:
+            row = Sweeps(sweep).at(result.threshold).iloc[0].dropna()
+            shared = [key for key in result.scores if key in row]
+            reported = [result.scores[key] for key in shared]
+            assert list(row[shared]) == pytest.approx(reported, abs=1e-6), result.name
+
+
+@pytest.mark.parametrize("name", RUNS)
+def test_the_ends_of_its_pairs_are_positions_among_all_items(name, fresh_study):
+    study = fresh_study(name)
+    for key, table in study.tables.items():
+        if {"first", "second"} <= set(table):
+            ends = table[["first", "second"]].to_numpy()
+            assert ends.dtype.kind in "iu", key
+            assert ends.max() < len(study.tables["items"]), key
+            if "scored" in study.tables["items"]:
+                assert study.tables["items"]["scored"].to_numpy()[ends].all(), key
+
+
+def test_what_the_paper_protocol_gives_is_labelled(fresh_study, sample_folder, cli, tmp_path):
+    study, files = fresh_study("coref-paper"), ("csv", "latex", "predictions", "html")
+    arguments = [word for kind in files for word in (f"--{kind}", tmp_path / f"{kind}.csv")]
+    assert cli("export", sample_folder / "coref-paper.linmap", *arguments).code == 0
+    for kind in files:
+        assert "paper protocol" in (tmp_path / f"{kind}.csv").read_text("utf-8").lower(), kind
+    assert "paper protocol" in study.scores()["caveat"][0]
+    for name, figure in linmap.figures(study).items():
+        assert "paper protocol" in figure.to_json().lower(), name
 
 
 def noise_in_test_rows(study, folder):
