@@ -43,11 +43,12 @@ def learning_curve(pair: SpacePair, method: str) -> pd.DataFrame:
     count = len(source.train)
     order = np.random.default_rng(0).permutation(count)
     fewest = min(count, max(FEWEST_ROWS, min(16, count // 4)))
-    rows, true = [], Target(target.test)
+    rows = []
     for size in np.unique(np.geomspace(fewest, count, _SIZES).round().astype(int)):
         some = order[:size]
         fitted = pair.fit(method, None if size == count else some)
-        mapped = fitted.transform_unchecked(source.test)
-        seen = Target(target.train[some]).r2(fitted.transform_unchecked(source.train[some]))
-        rows.append((size, seen, true.r2(mapped), true.top1(mapped)))
+        mapped, true = pair.held_out(fitted)
+        seen = Target(fitted.prepare_target_unchecked(target.train[some]))
+        in_sample, unseen = seen.r2(fitted.transform_unchecked(source.train[some])), Target(true)
+        rows.append((size, in_sample, unseen.r2(mapped), unseen.top1(mapped)))
     return pd.DataFrame(rows, columns=["pairs", "in_sample", "held_out", "top1"])

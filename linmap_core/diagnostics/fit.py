@@ -27,10 +27,11 @@ class Ranks:
     @classmethod
     def of(cls, similarity: Array) -> "Ranks":
         """Each row's own target is on the diagonal."""
-        own = similarity.diagonal()[:, None].copy()
-        counted = np.min_scalar_type(len(own))
+        true = similarity.diagonal()[:, None].copy()
+        # Summing bytes into the narrowest type that holds the count is several times quicker.
+        counted = np.min_scalar_type(len(true))
         better, as_good = (
-            (similarity > own + margin).view(np.uint8).sum(axis=1, dtype=counted).astype(int)
+            (similarity > true + margin).view(np.uint8).sum(axis=1, dtype=counted).astype(int)
             for margin in (_TIE, -_TIE)
         )
         return cls(better, (as_good - better).clip(1))
@@ -89,7 +90,8 @@ class Target:
         self.vectors, self.directions = vectors, unit(vectors)
         # Resamples keep the mean of all rows: with few groups, their own would bias R² down.
         self._spread = _squares(vectors - vectors.mean(axis=0, dtype=np.float64))
-        self._spread *= 1 if (vectors != vectors[0]).any() else np.nan
+        if (vectors == vectors[0]).all():
+            self._spread[:] = np.nan
         self._neighbours = min(NEIGHBOURS, (len(vectors) - 1) // 2)
 
     @cached_property
@@ -135,7 +137,7 @@ class Target:
         }
         return Fit(
             {key: float(score) for key, score in scores.items() if np.isfinite(score)},
-            {key: own.astype(np.float32) for key, own in draws.items()},
+            {key: values.astype(np.float32) for key, values in draws.items()},
             directions,
             plain,
             nearest,
@@ -146,17 +148,17 @@ class Target:
         if not self._neighbours:
             return np.nan
         found = self._nearest_others(similarity)
-        return float((found[:, :, None] == self._own_nearest[:, None, :]).any(axis=2).mean())
+        return float((found[:, :, None] == self._true_neighbours[:, None, :]).any(axis=2).mean())
 
     @cached_property
-    def _own_nearest(self) -> Array:
+    def _true_neighbours(self) -> Array:
         return self._nearest_others(self.directions @ self.directions.T)
 
     def _nearest_others(self, similarity: Array) -> Array:
-        own = similarity.diagonal().copy()
+        diagonal = similarity.diagonal().copy()
         np.fill_diagonal(similarity, -np.inf)
         found = _largest(similarity, self._neighbours)
-        np.fill_diagonal(similarity, own)
+        np.fill_diagonal(similarity, diagonal)
         return found
 
 

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from linmap_core.context import within
 from linmap_core.diagnostics.fit import Target
 from linmap_core.diagnostics.pair import SpacePair
-from linmap_core.maps import LinearMap, RidgeMap
+from linmap_core.maps import LinearMap, Map, RidgeMap
 from linmap_core.spaces import Array, cosines, unit
 
 
@@ -37,16 +38,26 @@ class Geometry:
 
 
 def geometry(pair: SpacePair, method: str) -> Geometry:
-    there, back = pair.fit(method), pair.reversed().fit(method)
-    mapped = there.transform_unchecked(pair.source.test)
+    """The shape of the pair's map, and what is left after mapping there and back."""
+    there = pair.fit(method)
+    mapped, true = pair.held_out(there)
+    back: Map
+    with within(notes=[]):
+        if there.moves_target:
+            # The map of the reversed pair starts from the target, and not from the shared space.
+            back = RidgeMap().fit(there.transform_unchecked(pair.source.train), pair.source.train)
+        else:
+            back = pair.reversed().fit(method)
+        if not isinstance(there, LinearMap):
+            # Its shape is that of the nearest linear map.
+            outputs = there.transform_unchecked(pair.source.train)
+            there = RidgeMap(alpha=0).fit(pair.source.train, outputs)
     returned = back.transform_unchecked(mapped)
-    if not isinstance(there, LinearMap):  # Its shape is that of the nearest linear map.
-        there = RidgeMap(alpha=0).fit(pair.source.train, there.transform(pair.source.train))
     values = np.linalg.svd(there.weights_.astype(np.float64), compute_uv=False)
     return Geometry(
         values,
         distance_from_rotation(values),
-        Target(pair.target.test).r2(mapped),
+        Target(true).r2(mapped),
         Target(pair.source.test).r2(returned),
         float(cosines(returned, pair.source.test).mean()),
         {space.name: anisotropy(space.test) for space in (pair.source, pair.target)},

@@ -5,7 +5,6 @@
 
 import sys
 import warnings
-from collections.abc import Iterable
 from concurrent.futures import Future
 
 import numpy as np
@@ -39,7 +38,7 @@ def space_of(study: Study, result: Result | None) -> str:
         return names[0]
     ends = (result.source, result.target)
     between = (name for name, m in study.maps.items() if (m.source, m.target) == ends)
-    wanted = (result.facts.space, result.name, *between, result.source)
+    wanted = (result.space, result.name, *between, result.source)
     return next((name for name in wanted if name in names), names[0])
 
 
@@ -54,13 +53,12 @@ def stored_layout(study: Study, space: str, method: str, dimensions: int) -> Arr
     return study.arrays.get(f"{method}/{dimensions}/{space}")
 
 
-def store_layouts(study: Study, method: str = "PCA", spaces: Iterable[str] = ()) -> None:
-    """Keep 2D layouts in the study. By default, those that Projections opens on."""
+def store_umap(study: Study) -> None:
+    """Keep every space's 2D UMAP in the study, since compiling UMAP is slow."""
     if can_be_drawn(study):
-        rows, draw = drawn_rows(study, method), {"PCA": pca, "UMAP": umap}[method]
-        opening = panel_spaces(study, space_of(study, study.leader("mapped")))
-        for space in spaces or opening.values():
-            study.arrays[f"{method}/2/{space}"] = draw(study.vectors(space, rows), 2)
+        rows = drawn_rows(study, "UMAP")
+        for space in (*study.embeddings, *study.maps):
+            study.arrays[f"UMAP/2/{space}"] = umap(study.vectors(space, rows), 2)
 
 
 def pca(vectors: Array, dimensions: int) -> Array:
@@ -116,5 +114,5 @@ def _centred(vectors: Array) -> Array:
 if __name__ == "__main__":
     for path in sys.argv[1:]:
         opened = open_study(path)
-        store_layouts(opened, "UMAP", [*opened.embeddings, *opened.maps])
+        store_umap(opened)
         opened.save(path)

@@ -1,36 +1,18 @@
 """The map methods side by side: by their fit, and by the study's own score."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
-from linmap_core.context import track, within
+from linmap_core.context import within
 from linmap_core.diagnostics.fit import Target
-from linmap_core.diagnostics.pair import (
-    SpacePair,
-    pair_of,
-    scores_the_fit,
-    space_pairs,
-    spaces_of,
-)
-from linmap_core.errors import InputError
+from linmap_core.diagnostics.pair import SpacePair, scores_the_fit, spaces_of
 from linmap_core.evaluation.comparison import Difference, paired_differences
 from linmap_core.evaluation.resampling import Estimate, Resamples
 from linmap_core.study import Result, Study
-from linmap_core.study.views import Items, TableView
 
 MEAN, NO_MAP = "target's mean", "no map"
-MOST_STORED_PAIRS = 6
-
-
-class StoredFits(TableView):
-    """`fit_results` for a study's leading pairs. The array `key` has each row's draws."""
-
-    key, columns = "map_fits", ("source", "target", "name", "kind")
-    drawn = ("r2", "top1")
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,18 +25,18 @@ class Comparison:
 
     @classmethod
     def of(cls, results: Mapping[str, Result], key: str, headline: str = "r2") -> "Comparison":
-        """A native space that lacks the score, as it does a mixed one, gives its headline."""
-        kinds, estimates = {}, {}
+        """Those of `results` that have the score `key`. `headline` is the key of their `draws`."""
+        kinds: dict[str, str] = {}
+        estimates = {}
         for name, result in results.items():
-            own = headline if result.kind == "native" and key not in result.scores else key
-            if own in result.scores:
-                draws = result.draws if own == headline else result.other_draws.get(own)
-                kinds[name], estimates[name] = result.kind, Estimate(result.scores[own], draws)
-        return cls(key, dict(kinds), estimates)
+            if key in result.scores:
+                draws = result.draws if key == headline else result.other_draws.get(key)
+                kinds[name], estimates[name] = result.kind, Estimate(result.scores[key], draws)
+        return cls(key, kinds, estimates)
 
     def best(self, kind: str, but: str = "") -> str | None:
         """The name of the top result of a kind, and so picked on test."""
-        names = (name for name, own in self.kinds.items() if own == kind and name != but)
+        names = (name for name in self.kinds if self.kinds[name] == kind and name != but)
         return max(names, key=lambda name: self.estimates[name].value, default=None)
 
     def differences(self) -> list[Difference]:
@@ -73,91 +55,70 @@ def unmapped_name(source: str, target: str) -> str:
 
 def methods_of(study: Study, source: str, target: str) -> list[str]:
     """Those that the study fitted between two spaces, or else ridge."""
-    own = (r.method for r in study.maps.values() if (r.source, r.target) == (source, target))
-    return list(dict.fromkeys(own)) or ["ridge"]
+    methods = (r.method for r in study.maps.values() if (r.source, r.target) == (source, target))
+    return list(dict.fromkeys(methods)) or ["ridge"]
 
 
 def fit_results(pair: SpacePair, methods: Sequence[str]) -> dict[str, Result]:
-    """Each method's fit on the held-out rows, then that of the baselines."""
-    source, target = pair.source, Target(pair.target.test)
-    guesses = {method: pair.fit(method).transform_unchecked(source.test) for method in methods}
-    if source.test.shape == target.vectors.shape:
-        guesses[NO_MAP] = source.test
-    guesses[MEAN] = np.tile(pair.target.train.mean(axis=0), (len(source.test), 1))
+    """Each method's fit on the held-out rows, then that of the baselines.
+
+    A map that moves the target is scored against the moved target.
+    """
     with within(notes=[]):
         units = pair.test_rows if pair.test_groups is None else pair.test_groups
         resamples = Resamples(units, "groups")
-    return {
-        name: target.fit(guess, resamples).result(name, "mapped" if name in methods else "baseline")
-        for name, guess in guesses.items()
-    }
-
-
-def store_fits(study: Study) -> None:
-    """Add what the Maps page opens on to a new study, unless its results hold that already."""
-    if scores_the_fit(study) or not Items.find(study):
-        return
-    rows, draws = [], []
-    # A study may have too few items to hold any out, which the page then says.
-    with suppress(InputError):
-        for ends in track("Judging the maps", space_pairs(study)[:MOST_STORED_PAIRS]):
-            results = fit_results(pair_of(study, *ends), methods_of(study, *ends))
-            for name, r in results.items():
-                place = dict(zip(StoredFits.columns, (*ends, name, r.kind), strict=True))
-                rows.append({**place, **r.scores})
-                draws.append([r.draws, *(r.other_draws[key] for key in StoredFits.drawn[1:])])
-    if rows:
-        study.tables |= StoredFits(pd.DataFrame(rows)).stored()
-        study.arrays[StoredFits.key] = np.array(draws)
+    target, results = Target(pair.target.test), {}
+    for method in methods:
+        fitted = pair.fit(method)
+        mapped, true = pair.held_out(fitted)
+        against = Target(true) if fitted.moves_target else target
+        results[method] = against.fit(mapped, resamples).result(method, "mapped")
+    baselines = {}
+    if pair.source.test.shape == pair.target.test.shape:
+        baselines[NO_MAP] = pair.source.test
+    baselines[MEAN] = np.tile(pair.target.train.mean(axis=0), (len(pair.test_rows), 1))
+    for name, guess in baselines.items():
+        results[name] = target.fit(guess, resamples).result(name, "baseline")
+    return results
 
 
 def known_fits(study: Study, source: str, target: str) -> dict[str, Result]:
-    """`fit_results` for the study's own maps, with no work. Empty if it does not hold them."""
-    if scores_the_fit(study):
-        cells = _cells(study, source, target)
-        if not any(cell.other_draws for cell in cells.values()):
-            return {}
-        results = {result.name: result for result in study.results}
-        names = {NO_MAP: unmapped_name(source, target), MEAN: mean_name(target)}
-        return cells | {short: results[name] for short, name in names.items() if name in results}
-    if not (stored := StoredFits.find(study)):
+    """`fit_results` where those are the study's own results, as in a comparison. Else empty."""
+    by_method = _results_by_method(study, source, target)
+    if not scores_the_fit(study) or not any(r.other_draws for r in by_method.values()):
         return {}
-    frame, found = stored.frame, {}
-    for row in np.flatnonzero((frame["source"] == source) & (frame["target"] == target)):
-        own, draws = frame.iloc[row], study.arrays[StoredFits.key][row]
-        scores = own.drop(list(StoredFits.columns)).dropna().to_dict()
-        others = dict(zip(StoredFits.drawn[1:], draws[1:], strict=True))
-        found[own["name"]] = Result(
-            own["name"], own["kind"], scores, draws=draws[0], other_draws=others
-        )
-    return found
+    results = {result.name: result for result in study.results}
+    names = {NO_MAP: unmapped_name(source, target), MEAN: mean_name(target)}
+    return by_method | {short: results[name] for short, name in names.items() if name in results}
 
 
 def by_task(study: Study, source: str, target: str) -> Comparison | None:
     """The study's results for this pair, beside its native spaces and the best baseline."""
-    cells = _cells(study, source, target)
-    if not cells:
+    by_method = _results_by_method(study, source, target)
+    if not by_method:
         return None
-    first = next(iter(cells.values()))
-    # A cell may be one part of a `ranking` over all pairs, which then has the score and its draws.
-    by_name = {result.name: result for result in study.results}
-    named = {name: by_name.get(cell.facts.ranking, cell) for name, cell in cells.items()}
-    leading = next(iter(named.values()))
-    keys = study.display.survival, study.headline, *leading.scores
+    first = next(iter(by_method.values()))
+    # A result may be one part of another, which then has the score and its draws.
+    shown = {name: study.result(r.part_of) if r.part_of else r for name, r in by_method.items()}
+    leading = next(iter(shown.values()))
+    keys = study.map_score, study.headline, *leading.scores
     key = next(key for key in keys if key in leading.scores)
     for result in study.results:
-        own = result.kind == "native" and result.source in (first.source, first.target)
-        if own and result.variant == first.variant:
-            named[result.name] = result
-    if best := max(study.baselines(leading, key), key=lambda r: r.scores[key], default=None):
-        named[best.name] = best
-    return Comparison.of(named, key, study.headline)
+        is_one_end = result.kind == "native" and result.source in (first.source, first.target)
+        if is_one_end and result.variant == first.variant:
+            shown[result.name] = result
+    shown |= {best.name: best for best in study.baselines(leading, key)[:1]}
+    return Comparison.of(shown, key, study.headline)
 
 
-def _cells(study: Study, source: str, target: str) -> dict[str, Result]:
-    """The scored results of one variant that map between two spaces, by their methods."""
-    cells = [r for r in study.results if r.kind == "mapped" and r.method and r.scores]
-    cells = [cell for cell in cells if spaces_of(study, cell) == (source, target)]
-    cells = [cell for cell in cells if cell.variant == cells[0].variant]
-    unique = len({cell.method for cell in cells}) == len(cells)
-    return {cell.method if unique else cell.name: cell for cell in cells}
+def _results_by_method(study: Study, source: str, target: str) -> dict[str, Result]:
+    """The scored results that map between two spaces, of one variant and one mode."""
+    mapped = [r for r in study.results if r.kind == "mapped" and r.method and r.scores]
+    mapped = [result for result in mapped if spaces_of(study, result) == (source, target)]
+    if not mapped:
+        return {}
+    first = next((result for result in mapped if result.may_lead), mapped[0])
+    alike = [r for r in mapped if (r.variant, r.mode) == (first.variant, first.mode)]
+    if len({result.method for result in alike}) < len(alike):
+        return {result.name: result for result in alike}
+    return {result.method: result for result in alike}

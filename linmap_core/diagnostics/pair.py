@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,9 +10,9 @@ from linmap_core.context import within
 from linmap_core.errors import InputError
 from linmap_core.evaluation.splits import sample, split_by_group
 from linmap_core.maps import make_map
-from linmap_core.maps.steps import Preparation, fit_steps
+from linmap_core.maps.steps import fit_steps
 from linmap_core.spaces import Array
-from linmap_core.study import MapRecord, Result, Study
+from linmap_core.study import Result, Study
 from linmap_core.study.views import Items
 
 if TYPE_CHECKING:
@@ -36,33 +36,42 @@ class SplitSpace:
 class SpacePair:
     """
     test_rows: the positions of the held-out rows among the study's items.
-    records: the study's own maps by (source, target, method), where they still apply.
+    map_names: the study's own maps by (source, target, method), where they still apply.
     sampled: whether the study has more rows than are used here.
     """
 
+    study: Study
     source: SplitSpace
     target: SplitSpace
     test_rows: Array
     train_groups: Array | None
     test_groups: Array | None
-    records: Mapping[tuple[str, str, str], MapRecord]
+    map_names: Mapping[tuple[str, str, str], str]
     sampled: bool
 
     def reversed(self) -> "SpacePair":
         return replace(self, source=self.target, target=self.source)
 
     def fit(self, method: str, rows: Array | None = None) -> "Map":
-        """The study's own map, or else one tuned anew: on the training rows, or some of them."""
-        own = self.records.get((self.source.name, self.target.name, method))
-        own = own if rows is None else None
-        params: dict[str, Any] = own.params | {"steps": ()} if own else {}
-        unfitted = make_map(method, **params)
-        if own and own.state:
-            return unfitted.restore(own.state, None, None)
-        some = slice(None) if rows is None else rows
-        groups = None if self.train_groups is None else self.train_groups[some]
+        """A map between the prepared vectors.
+
+        It is the study's own if there is one, and else is tuned anew on the training rows. With
+        `rows`, it is tuned anew on those among them.
+        """
+        name = self.map_names.get((self.source.name, self.target.name, method))
         with within(notes=[]):
-            return unfitted.fit(self.source.train[some], self.target.train[some], groups)
+            if name and rows is None:
+                judged = self.study.judged_map(name)
+                without_steps = make_map(method, **judged.fitted_params() | {"steps": ()})
+                return without_steps.restore(judged.state(), None, None)
+            some = slice(None) if rows is None else rows
+            groups = None if self.train_groups is None else self.train_groups[some]
+            return make_map(method).fit(self.source.train[some], self.target.train[some], groups)
+
+    def held_out(self, fitted: "Map") -> tuple[Array, Array]:
+        """The held-out rows as the map gives them, and the target's that they should match."""
+        mapped = fitted.transform_unchecked(self.source.test)
+        return mapped, fitted.prepare_target_unchecked(self.target.test)
 
 
 def scores_the_fit(study: Study) -> bool:
@@ -72,21 +81,19 @@ def scores_the_fit(study: Study) -> bool:
 
 def spaces_of(study: Study, result: Result) -> tuple[str, str]:
     """The keys in `study.embeddings` of a result's source and target."""
-    joined = study.maps.get(result.name, result)
+    joined = study.maps.get(result.space or result.name, result)
     return joined.source, joined.target
 
 
 def space_pairs(study: Study) -> list[tuple[str, str]]:
     """The (source, target) pairs that can be examined: the leader's, then the best results'."""
-    cells = [r for r in study.results if r.kind == "mapped" and r.source]
     leader = study.leader("mapped")
-    opening = [(r.source, r.target) for r in [leader, *cells] if r and r.source][:1]
-    cells.sort(
-        key=lambda r: ((r.source, r.target) not in opening, -r.scores.get(study.headline, 0))
-    )
+    mapped = [result for result in study.results if result.kind == "mapped" and result.source]
+    best_first = sorted(mapped, key=lambda result: -result.scores.get(study.headline, 0))
+    opening = [leader] if leader and leader.source else mapped[:1]
     names = list(study.embeddings)
     pairs = [
-        *(spaces_of(study, result) for result in cells),
+        *(spaces_of(study, result) for result in (*opening, *best_first)),
         *((record.source, record.target) for record in study.maps.values()),
         *((source, target) for source in names for target in names),
     ]
@@ -98,34 +105,46 @@ def pair_of(study: Study, source: str, target: str, step: str | None = None) -> 
     items = Items.of(study)
     train, test, groups = study.rows("train"), study.rows("test"), items.groups
     fewest = 2 if scores_the_fit(study) else FEWEST_ROWS
-    if not (own_split := min(len(train), len(test)) >= fewest):
+    has_split = min(len(train), len(test)) >= fewest
+    if not has_split:
         train, test = _split(len(items.frame), groups)
-    records = [r for r in study.maps.values() if {r.source, r.target} == {source, target}]
-    steps = (*(records[0].params.get("steps", ()) if records else ()), *([step] if step else ()))
+    between = {
+        name: r for name, r in study.maps.items() if {r.source, r.target} == {source, target}
+    }
+    steps_of = {name: tuple(record.params.get("steps", ())) for name, record in between.items()}
+    steps = next(iter(steps_of.values()), ()) + ((step,) if step else ())
+    map_names = {}
     # Under the paper protocol nothing was tuned, and the maps may have seen the test rows.
-    apply = own_split and study.rules.holds_out
-    records = [r for r in records if apply and tuple(r.params.get("steps", ())) == steps]
-    rows = len(train) + len(test)
+    if has_split and study.rules.holds_out:
+        map_names = {
+            (record.source, record.target, record.method): name
+            for name, record in between.items()
+            if steps_of[name] == steps
+        }
+    all_rows = len(train) + len(test)
     train = sample(train, MOST_TRAIN)
     test = test if scores_the_fit(study) else sample(test, MOST_TEST)
 
-    def split(name: str) -> SplitSpace:
-        vectors = study.embeddings[name].vectors
-        if records and (state := records[0].state):
-            side = "source." if name == records[0].source else "target."
-            prepare = Preparation(steps, {k.removeprefix(side): v for k, v in state.items()})
+    def split(space: str) -> SplitSpace:
+        vectors = study.embeddings[space].vectors
+        if steps and map_names:
+            (first, _, _), name = next(iter(map_names.items()))
+            with within(notes=[]):
+                judged = study.judged_map(name)
+            prepare = judged.source_steps_ if space == first else judged.target_steps_
         else:
             prepare = fit_steps(steps, vectors[train])
-        return SplitSpace(name, prepare(vectors[train]), prepare(vectors[test]))
+        return SplitSpace(space, prepare(vectors[train]), prepare(vectors[test]))
 
     return SpacePair(
+        study,
         split(source),
         split(target),
         test,
         None if groups is None else groups[train],
         None if groups is None else groups[test],
-        {(r.source, r.target, r.method): r for r in records},
-        len(train) + len(test) < rows,
+        map_names,
+        sampled=len(train) + len(test) < all_rows,
     )
 
 

@@ -6,7 +6,7 @@ The classes are imported on first use, so that listing `MAPS` does not load scik
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from linmap_core.maps.pairs import fit_all_pairs
+from linmap_core.maps.pairs import fit_all_pairs, shuffled_maps
 from linmap_core.maps.registry import MAPS, check_methods, load_map, make_map, register_map
 
 if TYPE_CHECKING:
@@ -32,6 +32,7 @@ __all__ = [
     "load_map",
     "make_map",
     "register_map",
+    "shuffled_maps",
 ]
 
 

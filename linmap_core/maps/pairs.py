@@ -1,4 +1,4 @@
-"""Maps between all ordered pairs of spaces, on more rows than memory holds where need be."""
+"""Many maps at once: between all ordered pairs of spaces, and on shuffled pairs of rows."""
 
 import tempfile
 from collections.abc import Mapping, Sequence
@@ -7,15 +7,16 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from linmap_core.context import track
+from linmap_core.context import track, within
 from linmap_core.errors import InputError
+from linmap_core.evaluation.comparison import CONTROL_DRAWS
 from linmap_core.files import cache_folder
 from linmap_core.maps.registry import make_map
 from linmap_core.maps.steps import chunks
 from linmap_core.spaces import Array, Embeddings
 
 if TYPE_CHECKING:
-    from linmap_core.maps.base import Map
+    from linmap_core.maps.base import Map, Vectors
 
 IN_MEMORY_BYTES = 256 * 2**20
 
@@ -51,6 +52,21 @@ def fit_all_pairs(
         )
         fitted |= {(source, name, method): m for name, m in zip(others, maps, strict=True)}
     return fitted
+
+
+def shuffled_maps(fitted: "Map", source: "Vectors", target: "Vectors", seed: int) -> list["Map"]:
+    """The random control of `fitted`: `CONTROL_DRAWS` maps on rows that each got another's target.
+
+    They keep its tuned parameters. Tuned again on noise, ridge would shrink to one point, which is
+    a weaker control. All share one decomposition of each side.
+    """
+    from linmap_core.maps.rows import ReusedRows
+
+    rows = target if isinstance(target, ReusedRows) else ReusedRows(target)
+    count, random = len(np.asarray(rows.vectors)), np.random.default_rng(seed)
+    shuffles = [rows.shuffled(random.permutation(count)) for _ in range(CONTROL_DRAWS)]
+    with within(notes=[]):
+        return make_map(fitted.method, **fitted.fitted_params()).fit_many(source, shuffles)
 
 
 def _gather(embeddings: Embeddings, rows: Array) -> Embeddings:

@@ -43,7 +43,7 @@ def variance_chart(geometry: Geometry) -> go.Figure:
 
 
 def journey_chart(journey: pd.DataFrame, chosen: int) -> go.Figure:
-    """`journey` is `Landings.journey()`, and `chosen` the position of the item to mark."""
+    """`journey` is `MappedItems.journey()`, and `chosen` the position of the item to mark."""
     step = -(-len(journey) // MOST_POINTS)
     shown = journey[(journey.index % step == 0) | (journey.index == chosen)]
     hover = [

@@ -12,8 +12,6 @@ import joblib
 
 from linmap_core import __version__
 from linmap_core.context import warn, within
-from linmap_core.diagnostics.layouts import store_layouts
-from linmap_core.diagnostics.methods import store_fits
 from linmap_core.errors import InputError, Note, choose
 from linmap_core.files import protect
 from linmap_core.study import Study
@@ -53,8 +51,6 @@ def run_task(task: str, data: Any = None, **given: Any) -> Study:
         study = migrated(study, 2)
     study = _recorded(study, TASKS[task], options, notes)
     study.data_digest = _digest(inputs, options.in_memory())
-    store_fits(study)
-    store_layouts(study)
     return replace(study, notes=study.without_folders(inputs).notes)
 
 

@@ -11,14 +11,21 @@ from sklearn.metrics import r2_score, top_k_accuracy_score
 from linmap_core.diagnostics.curves import lambda_path, learning_curve
 from linmap_core.diagnostics.fit import Shape, Target
 from linmap_core.diagnostics.geometry import anisotropy, distance_from_rotation, geometry
-from linmap_core.diagnostics.landings import Landings
-from linmap_core.diagnostics.methods import Comparison, by_task, fit_results, known_fits
+from linmap_core.diagnostics.mapped_items import MappedItems
+from linmap_core.diagnostics.methods import (
+    MEAN,
+    Comparison,
+    by_task,
+    fit_results,
+    known_fits,
+    methods_of,
+)
 from linmap_core.diagnostics.pair import pair_of, space_pairs
 from linmap_core.evaluation.resampling import Resamples
 from linmap_core.plots.maps_words import linearity_sentence, methods_sentence
 from linmap_core.spaces import unit
 from linmap_core.study.results import Result
-from linmap_core.study.views import Breakdown, Items
+from linmap_core.study.views import Items
 from linmap_core.tasks.runs import run_task
 
 RANDOM = np.random.default_rng(0)
@@ -86,22 +93,28 @@ def test_the_page_has_the_scores_and_intervals_of_the_run_also_with_ties(options
     again = fit_results(pair, ["ridge"])["ridge"]
     assert again.scores == pytest.approx(own.scores, abs=1e-5)
     assert again.interval == pytest.approx(own.interval, abs=1e-5)
-    landed = Landings.of(pair, "ridge", Items.of(study)).table()
+    landed = MappedItems.of(pair, "ridge", Items.of(study)).table()
     assert landed["top1"].mean() == pytest.approx(own.scores["top1"])
     assert own.scores["top1"] < (landed["rank"] == 1).mean() == 1
-    assert Breakdown.of(study)["a → b"]["count"].sum() == (landed["top1"] < 1).sum()
 
 
 @pytest.mark.parametrize("name", ["coref", "coref-paper", "cognates", "change"])
-def test_a_study_of_any_task_holds_what_the_page_would_compute(name, fresh_study):
+def test_the_maps_of_any_tasks_study_are_judged(name, fresh_study):
     study = fresh_study(name)
     ends = space_pairs(study)[0]
-    known = known_fits(study, *ends)
-    methods = [name for name, result in known.items() if result.kind == "mapped"]
-    assert methods
-    for name, result in fit_results(pair_of(study, *ends), methods).items():
-        assert known[name].scores == pytest.approx(result.scores)
-        np.testing.assert_array_equal(known[name].other_draws["top1"], result.other_draws["top1"])
+    methods = methods_of(study, *ends)
+    fits = fit_results(pair_of(study, *ends), methods)
+    assert all(fits[method].scores["top1"] > fits[MEAN].scores["top1"] for method in methods)
+    assert "mapped" in by_task(study, *ends).kinds.values()
+
+
+def test_a_map_that_moves_both_sides_is_judged_against_the_moved_target(study):
+    pair = pair_of(study, "a", "turned")
+    assert fit_results(pair, ["shared"])["shared"].scores["top1"] == 1
+    assert learning_curve(pair, "shared")["held_out"].iloc[-1] > 0.99
+    assert (MappedItems.of(pair, "shared", Items.of(study)).table()["rank"] == 1).all()
+    shape = geometry(pair, "shared")
+    assert min(shape.one_way_r2, shape.round_trip_r2) > 0.99
 
 
 def test_the_sentences_follow_the_paired_differences():
@@ -175,13 +188,13 @@ def test_a_study_with_no_training_rows_or_maps_is_split_afresh(study):
 def test_the_worst_item_is_listed_first_with_where_it_landed():
     mapped = A.copy()
     mapped[7] = A[9]
-    landings = Landings([f"item {i}" for i in range(300)], A, mapped, A)
-    worst = landings.table().iloc[0]
+    mapped_items = MappedItems([f"item {i}" for i in range(300)], A, mapped, A)
+    worst = mapped_items.table().iloc[0]
     assert (worst["item"], worst["nearest"]) == ("item 7", "item 9")
-    neighbours = landings.neighbours(7)
+    neighbours = mapped_items.neighbours(7)
     assert neighbours["mapped"].index[0] == 9
     assert 7 not in neighbours["target"].index
-    journey = landings.journey()
+    journey = mapped_items.journey()
     assert journey.loc[7, ["x0", "y0"]].tolist() == journey.loc[9, ["x1", "y1"]].tolist()
 
 
@@ -190,7 +203,7 @@ def test_a_cell_with_no_draws_is_judged_by_the_ranking_that_it_belongs_to(study)
     for method, score in (("orthogonal", 0.2), ("cca", 0.4)):
         draws = score + RANDOM.normal(0, 0.01, 100)
         cell = Result(method, "mapped", {"top1": 0.5}, "a", "turned", method)
-        results.append(replace(cell, details={"ranking": f"all by {method}"}))
+        results.append(replace(cell, part_of=f"all by {method}"))
         results.append(Result(f"all by {method}", "mapped", {"r2": score}, draws=draws))
     top = by_task(replace(study, results=results, extras={}), "a", "turned").differences()[0]
     assert (top.first, top.is_real) == ("cca", True)
@@ -216,7 +229,9 @@ def test_no_diagnostic_depends_on_a_spaces_scale(scales):
         pair = pair_of(study, "a", "b")
         shape = geometry(pair, "ridge")
         mapped = pair.fit("ridge").transform(pair.source.test)
-        journey = Landings([""] * len(mapped), pair.source.test, mapped, pair.target.test).journey()
+        journey = MappedItems(
+            [""] * len(mapped), pair.source.test, mapped, pair.target.test
+        ).journey()
         return [
             *study.result("a → b").scores.values(),
             *study.result("a → b").interval,

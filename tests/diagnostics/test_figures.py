@@ -5,7 +5,7 @@ import pandas as pd
 
 from linmap_core.diagnostics.curves import lambda_path, learning_curve
 from linmap_core.diagnostics.geometry import geometry
-from linmap_core.diagnostics.landings import Landings
+from linmap_core.diagnostics.mapped_items import MappedItems
 from linmap_core.diagnostics.methods import Comparison, fit_results
 from linmap_core.diagnostics.pair import pair_of
 from linmap_core.plots.maps import lambda_chart, layer_chart, learning_chart, method_chart
@@ -23,7 +23,7 @@ def test_every_figure_of_the_smallest_study_draws_with_names_as_typed():
     )
     pair = pair_of(study, NAME, "b")
     mapped = pair.fit("cca").transform(pair.source.test)
-    landings = Landings([NAME] * len(mapped), pair.source.test, mapped, pair.target.test)
+    mapped_items = MappedItems([NAME] * len(mapped), pair.source.test, mapped, pair.target.test)
     layers = pd.DataFrame({"source_layer": [0, 1], "target_layer": [0, 1], "r2": [0.1, 0.2]})
     figures = {
         "orthogonal": method_chart(Comparison.of(fit_results(pair, ["orthogonal"]), "r2"), "R²"),
@@ -32,7 +32,7 @@ def test_every_figure_of_the_smallest_study_draws_with_names_as_typed():
         "Singular value": stretch_chart(geometry(pair, "ridge")),
         "<b>$a$": variance_chart(geometry(pair, "ridge")),
         "Layer of <b>$a$": layer_chart(layers.assign(source=NAME, target="b"), "r2", "R²"),
-        "true target": journey_chart(landings.journey(), 0),
+        "true target": journey_chart(mapped_items.journey(), 0),
     }
     for text, figure in figures.items():
         if NAME in text:

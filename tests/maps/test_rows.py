@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.linalg import fractional_matrix_power, orthogonal_procrustes
 
-from linmap_core.maps import CCAMap, OrthogonalMap, make_map, rows
+from linmap_core.evaluation.comparison import CONTROL_DRAWS
+from linmap_core.maps import CCAMap, OrthogonalMap, make_map, rows, shuffled_maps
 from linmap_core.maps.rows import ReusedRows
 from linmap_core.spaces import Embeddings, Space
 
@@ -64,3 +65,12 @@ def test_reused_rows_give_the_same_maps_from_one_decomposition_of_each_side(coun
         assert fitted.transform(a) == pytest.approx(mapped, abs=1e-3)
     assert maps[0].source_.name == "old"
     assert len(calls) == (2 if count < 20 else 0)
+
+
+def test_shuffled_maps_keep_the_tuned_parameters_and_learn_nothing():
+    x, y = pairs(300, 8, 8)
+    fitted = make_map("ridge").fit(x, y)
+    controls = shuffled_maps(fitted, x, y, seed=0)
+    assert {control.alpha_ for control in controls} == {fitted.alpha_}
+    scores = {control.score(x, y) for control in controls}
+    assert len(scores) == CONTROL_DRAWS and max(scores) < 0.2 < 0.8 < fitted.score(x, y)

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from linmap_core.diagnostics.landings import Landings
+from linmap_core.diagnostics.mapped_items import MappedItems
 from linmap_core.errors import InputError
 from linmap_core.study import Study
 from linmap_core.study.views import ByResult, Items
@@ -28,4 +28,6 @@ def predictions(study: Study, name: str | None, threshold: float | None) -> pd.D
     source, target = (study.embeddings[end][rows] for end in (result.source, result.target))
     labels = Items.of(study).labels.iloc[rows].tolist()
     ends = source.vectors, fitted.transform(source), fitted.prepare_target(target)
-    return Landings(labels, *ends).table().rename(columns={"item": "text"}).reset_index(drop=True)
+    return (
+        MappedItems(labels, *ends).table().rename(columns={"item": "text"}).reset_index(drop=True)
+    )

@@ -5,7 +5,7 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from linmap_core.diagnostics.landings import Landings
+from linmap_core.diagnostics.mapped_items import MappedItems
 from linmap_core.evaluation.metrics import shown
 from linmap_core.plots.maps_geometry import journey_chart
 from linmap_core.study import Study
@@ -18,7 +18,7 @@ from linmap_core.ui.widgets import as_typed, chart, table
 
 
 def render(study: Study, chosen: MapChoice, method: str) -> None:
-    landings, ranked, journey = _landed(study, chosen, method)
+    mapped_items, ranked, journey = _landed(study, chosen, method)
     rows, is_first = chosen_pair(study, chosen).test_rows, ranked["rank"] == 1
     tied = int((is_first & (ranked["top1"] < 1)).sum())
     st.markdown(
@@ -63,7 +63,7 @@ def render(study: Study, chosen: MapChoice, method: str) -> None:
     position = int(ranked.index[list(offered).index(picked)])
     with right:
         chart(journey_chart(journey, position), "journey", "The target's PCA.")
-    st.markdown(f"Neighbours of **{as_typed(_short(landings.labels[position], 200))}**")
+    st.markdown(f"Neighbours of **{as_typed(_short(mapped_items.labels[position], 200))}**")
     titles = {
         "source": f"In {chosen.source}",
         "mapped": f"After the map, in {chosen.target}",
@@ -74,7 +74,7 @@ def render(study: Study, chosen: MapChoice, method: str) -> None:
             f"{'✓ ' * (row.Index == position)}{row.item} ({row.cosine:.3f})"
             for row in found.itertuples()
         ]
-        for space, found in landings.neighbours(position, min(5, len(ranked) - 1)).items()
+        for space, found in mapped_items.neighbours(position, min(5, len(ranked) - 1)).items()
     }
     even = {title: st.column_config.Column(width=300) for title in columns}
     caption = "The nearest held-out items, with their cosines. ✓ marks the item's own target."
@@ -104,6 +104,6 @@ def _short(text: str, most: int) -> str:
 @per_study
 def _landed(
     study: Study, chosen: MapChoice, method: str
-) -> tuple[Landings, pd.DataFrame, pd.DataFrame]:
-    landings = Landings.of(chosen_pair(study, chosen), method, Items.of(study))
-    return landings, landings.table(), landings.journey()
+) -> tuple[MappedItems, pd.DataFrame, pd.DataFrame]:
+    mapped_items = MappedItems.of(chosen_pair(study, chosen), method, Items.of(study))
+    return mapped_items, mapped_items.table(), mapped_items.journey()

@@ -1,4 +1,4 @@
-"""Where each held-out item lands, and among which neighbours."""
+"""Where a map puts each held-out item, and among which neighbours."""
 
 from dataclasses import dataclass
 
@@ -12,7 +12,7 @@ from linmap_core.study.views import Items
 
 
 @dataclass(frozen=True, eq=False)
-class Landings:
+class MappedItems:
     """Row-aligned held-out items, and their vectors before the map, after it and in the target."""
 
     labels: list[str]
@@ -21,10 +21,9 @@ class Landings:
     target: Array
 
     @classmethod
-    def of(cls, pair: SpacePair, method: str, items: Items) -> "Landings":
-        mapped = pair.fit(method).transform_unchecked(pair.source.test)
+    def of(cls, pair: SpacePair, method: str, items: Items) -> "MappedItems":
         labels = items.labels.iloc[pair.test_rows].tolist()
-        return cls(labels, pair.source.test, mapped, pair.target.test)
+        return cls(labels, pair.source.test, *pair.held_out(pair.fit(method)))
 
     def table(self) -> pd.DataFrame:
         """Worst first, indexed by position: the `cosine` to the true target, that target's `rank`
