@@ -16,7 +16,7 @@ import pyarrow.parquet as pq
 from linmap_core.deploy.sources import TEXT_BATCH, Batch, Source, batch_rows, check_free
 from linmap_core.errors import InputError
 from linmap_core.inputs.tables import column_key
-from linmap_core.inputs.vectors.columns import the_matrix
+from linmap_core.inputs.vectors.columns import the_vectors
 from linmap_core.spaces import Array, Space
 
 # Names the vectors' column and their space, so that a converted file is not converted again.
@@ -96,7 +96,7 @@ def _content_columns(path: Path, schema: pa.Schema, column: str | None) -> list[
     # Lists of whole numbers beside anything else are tokens or tags.
     if floats := [n for n in lists if pa.types.is_floating(schema.field(n).type.value_type)]:
         try:
-            return [the_matrix(path, floats)]
+            return [the_vectors(str(path), floats)]
         except InputError as error:
             raise InputError(f"{error} Or name one with --column.") from None
     alike = defaultdict(list)

@@ -16,8 +16,7 @@ from linmap_core.context import warn, within
 from linmap_core.errors import InputError
 from linmap_core.inputs.tables import column_key, read_table
 from linmap_core.inputs.text import read_lines
-from linmap_core.inputs.vectors import load_vectors
-from linmap_core.inputs.vectors.arrays import read_npy
+from linmap_core.inputs.vectors import load_vectors, open_vectors
 from linmap_core.spaces import Array, Space
 
 T = TypeVar("T")
@@ -79,7 +78,7 @@ def first_lines(path: Path) -> list[str]:
 
 
 def open_npy(path: Path) -> Source:
-    matrix = read_npy(path)[1]
+    matrix = open_vectors(path).array
     if matrix.ndim != 2 or matrix.dtype.kind not in "fiu":
         raise InputError(
             f"{path}: holds {matrix.dtype} of shape {matrix.shape}. Save numbers of shape "
@@ -88,7 +87,7 @@ def open_npy(path: Path) -> Source:
     rows, width = matrix.shape
     size = batch_rows(width)
     # Each batch maps the file anew, so that the pages of earlier ones leave memory.
-    parts = (read_npy(path)[1][start : start + size] for start in range(0, rows or 1, size))
+    parts = (open_vectors(path).array[start : start + size] for start in range(0, rows or 1, size))
     return Source(path, rows, width, map(Batch, parts))
 
 
@@ -96,7 +95,7 @@ def open_whole(path: Path) -> Source:
     """Any other file of vectors. These formats cannot be read in parts."""
     loaded = load_vectors(path)
     rows, width = loaded.matrix.shape
-    words = pa.table({"word": loaded.ids}) if loaded.ids else None
+    words = pa.table({"word": loaded.keys}) if loaded.keys else None
     size = batch_rows(width)
     parts = (slice(start, start + size) for start in range(0, rows, size))
     return Source(path, rows, width, (Batch(loaded.matrix[p], words and words[p]) for p in parts))

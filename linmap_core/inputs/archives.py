@@ -21,7 +21,7 @@ def members(path: str | Path, pattern: str = "*") -> list[File]:
     path = Path(path).expanduser()
     found: list[File] = []
     for count, (parts, file) in enumerate(_walk(path) if path.is_dir() else _entries(path), 1):
-        _check_count(path, count)
+        limits.check_files(path, count)
         if not any(map(_is_litter, parts)) and fnmatchcase(parts[-1].lower(), pattern.lower()):
             found.append(file)
     return sorted(found, key=str)
@@ -53,32 +53,20 @@ def open_zip(source: Path | IO[bytes], name: str, limit: int | None = None) -> z
 def _entries(path: Path) -> Iterator[tuple[list[str], File]]:
     check_file(path)
     archive = open_zip(path, str(path))
-    _check_count(path, sum(not entry.is_dir() for entry in archive.infolist()))
+    limits.check_files(path, sum(not entry.is_dir() for entry in archive.infolist()))
     for entry in archive.infolist():
         if not entry.is_dir():
             parts = entry.filename.removeprefix("./").split("/")
-            _check_depth(path, len(parts) - 1)
+            limits.check_depth(path, len(parts) - 1)
             yield parts, zipfile.Path(archive, entry.filename)
 
 
 def _walk(path: Path) -> Iterator[tuple[list[str], File]]:
     for folder, subfolders, names in os.walk(path):
-        _check_depth(path, len(Path(folder).relative_to(path).parts))
+        limits.check_depth(path, len(Path(folder).relative_to(path).parts))
         subfolders[:] = [name for name in subfolders if not _is_litter(name)]
         for name in names:
             yield [name], Path(folder, name)
-
-
-def _check_count(path: Path, count: int) -> None:
-    if count > limits.FILES:
-        raise InputError(
-            f"{path}: holds over {limits.FILES:,} files, which is the limit. Name a smaller folder."
-        )
-
-
-def _check_depth(path: Path, depth: int) -> None:
-    if depth > limits.FOLDER_DEPTH:
-        raise InputError(f"{path}: folders nest over {limits.FOLDER_DEPTH} deep. Flatten them.")
 
 
 def _is_litter(name: str) -> bool:

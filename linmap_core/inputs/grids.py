@@ -1,95 +1,192 @@
-"""Each table format as numbered rows of strings. `tables` finds the header among them."""
+"""Delimited text and workbooks as numbered rows of cells, and where the table starts in them."""
 
 import csv
 import io
 import json
+import math
 import re
-from collections.abc import Callable, Iterable, Iterator
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
+from itertools import islice
+from statistics import fmean, median
 from typing import Any
 
 from linmap_core.context import current
 from linmap_core.errors import InputError
 from linmap_core.inputs import limits
 from linmap_core.inputs.archives import open_zip
-from linmap_core.inputs.text import BLOCK_BYTES, File, decode, read_bytes
+from linmap_core.inputs.text import File, ending, read_blocks, read_bytes, read_lines
 
 Row = tuple[int, list[str]]
 # One way to read a file: a sheet of a workbook, or text with one separator.
 Grid = Callable[[], Iterator[Row]]
 
-_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+HEADER_ROWS = 30
+SEPARATORS = "\t;,|"
+WORKBOOKS = (".xlsx", ".xlsm")
+_KEPT_LINES = 256
 _SEPARATOR_HINT = re.compile(r'"?sep=(.)"?\r?\n')
 _DAMAGED_WORKBOOK = "not a whole .xlsx workbook. Save it again as .xlsx or CSV."
-_JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"')
+_NOT_DELIMITED = {
+    rb"PAR1": "holds Parquet. End its name in .parquet.",
+    rb"PK\x03\x04": "is a zip. If it is a workbook, end its name in .xlsx.",
+    rb"\xd0\xcf\x11\xe0": "an old or password-protected workbook. Save it as plain .xlsx.",
+    rb'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:': "holds JSON. End its name in .jsonl or .json.",
+}
 
 
-def grids(file: File, quoted: bool = True) -> list[Grid]:
-    """The readings that the file's content allows, the likeliest first."""
-    data, name, suffix = read_bytes(file), str(file), file.suffix.lower()
-    if data.startswith(b"PAR1") or suffix == ".parquet":
-        return [partial(_parquet, data, name)]
-    if data.startswith(b"PK\x03\x04"):
-        return _sheets(data, name)
-    if data.startswith(b"\xd0\xcf\x11\xe0"):
-        raise InputError(f"{name}: an old or password-protected workbook. Save it as plain .xlsx.")
-    text = decode(data, name)
-    if suffix in (".jsonl", ".ndjson", ".json") or _JSON_START.match(text):
-        return [partial(_json_rows, text, name)]
-    _check_rows(text, name, quoted)
-    if hint := _SEPARATOR_HINT.match(text):
-        return [partial(_separated, text[hint.end() :], name, hint[1], True)]
-    # A quoting writer leaves traces: doubled quotation marks, or a quoted header.
-    may_quote = quoted or '""' in text or text.startswith('"')
-    is_tabbed = "\t" in text or suffix in (".tsv", ".tab", ".txt")
-    tab_quoted = not is_tabbed or (may_quote and _quotes_are_sound(text))
-    return [
-        partial(_separated, text, name, separator, tab_quoted or separator != "\t")
-        for separator in "\t;,|"
-    ]
+@dataclass(frozen=True)
+class Reading:
+    """A grid, its first filled rows, and the place among those of the table's first row."""
+
+    grid: Grid
+    head: list[Row]
+    first: int
 
 
-def _check_rows(text: str, name: str, quoted: bool) -> None:
-    """Counts line ends, which is far quicker than to read rows. A quoted one ends no row."""
-    end = "\n" if "\n" in text else "\r"
-    rows = text.count(end) + (not text.endswith(end))
-    if rows > limits.ROWS and quoted:
-        is_open = False
-        for start in range(0, len(text), BLOCK_BYTES):
-            parts = text[start : start + BLOCK_BYTES].split('"')
-            rows -= "".join(parts[not is_open :: 2]).count(end)
-            is_open ^= len(parts) % 2 == 0
-    limits.check_shape(name, rows)
+def column_key(name: str) -> str:
+    """What is left of a column's name without letter case, spaces and punctuation between words."""
+    return re.sub(r"[\s_\-\ufeff\u200b]+", "", unicodedata.normalize("NFKC", name).casefold())
 
 
-def _reader(text: str, separator: str, quoted: bool) -> Iterator[list[str]]:
+def as_cell(value: Any) -> str:
+    """A typed value as it would stand in a CSV file. A whole number has no decimal point."""
+    if isinstance(value, str):
+        return value
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return ""
+    if isinstance(value, list | dict):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    return str(value)
+
+
+def grids(file: File, quoted: bool = True, separators: str = SEPARATORS) -> list[Grid]:
+    """The ways to read the file, the likeliest first.
+
+    With `quoted=False`, quotation marks in tab-separated text are ordinary characters, as in DWUG.
+    """
+    start = next(read_blocks(file), b"")
+    if ending(file) in WORKBOOKS and not start.startswith(b"\xd0\xcf"):
+        return _sheets(file)
+    for signature, remedy in _NOT_DELIMITED.items():
+        if re.match(signature, start):
+            raise InputError(f"{file}: {remedy}")
+    head = list(islice(read_lines(file, keep_ends=True), _KEPT_LINES))
+    hint = _SEPARATOR_HINT.match("".join(head[:1]))
+
+    def lines() -> Iterator[str]:
+        yield from head[1:] if hint else head
+        if len(head) == _KEPT_LINES:
+            yield from islice(read_lines(file, keep_ends=True), _KEPT_LINES, None)
+
+    def grid(separator: str) -> Grid:
+        dialect: dict[str, Any] = {"delimiter": separator, "strict": True}
+        dialect["skipinitialspace"] = separator == " " or _is_padded(head, separator)
+        is_tabbed = separator == "\t" and ending(file) in (".tsv", ".tab", ".txt")
+        if is_tabbed or (separator == "\t" and any("\t" in line for line in head[:HEADER_ROWS])):
+            # A quoting writer leaves traces: doubled quotation marks, or a quoted header.
+            may_quote = quoted or start.startswith(b'"') or any('""' in line for line in lines())
+            if not (may_quote and _quotes_pair_up(lines(), dialect)):
+                dialect["quoting"] = csv.QUOTE_NONE
+        return lambda: _separated(lines(), str(file), dialect)
+
     csv.field_size_limit(limits.CELL_CHARACTERS)
-    lines = (line[0] for line in _LINE.finditer(text))
-    quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-    # In a file typed as "a, b, c", the space is no part of a cell, and would shift its offsets.
-    first = "".join([line for line in text[:20_000].splitlines() if separator in line][:2])
-    spaced = not re.search(re.escape(separator) + '[^ "]', first) and f"{separator} " in first
-    return csv.reader(
-        lines, delimiter=separator, quoting=quoting, strict=True, skipinitialspace=spaced
-    )
+    return [grid(separator) for separator in (hint[1] if hint else separators)]
 
 
-def _quotes_are_sound(text: str) -> bool:
+def find_table(
+    file: File,
+    ways: Sequence[Grid],
+    wanted: Sequence[str] = (),
+    is_expected: Callable[[list[str]], bool] = any,
+) -> Reading:
+    """The reading with the most wanted names in one row, and then the most even columns.
+
+    is_expected: whether a row's cells are of the kind that is sought, such as numbers.
+    """
+    keys = {column_key(name) for name in wanted}
+    readings, errors = [], []
+    for grid in ways:
+        head: list[Row] = []
+        is_sound = True
+        try:
+            head.extend(islice(filled_rows(file, grid), HEADER_ROWS))
+        except InputError as failure:
+            errors.append(failure)
+            is_sound = False
+        if not head:
+            continue
+        named = [len(keys & {column_key(c) for c in cells if len(c) < 200}) for _, cells in head]
+        first = named.index(max(named)) if max(named) else _below_title(head)
+        even = fmean(len(cells) == len(head[first][1]) for _, cells in head[first:])
+        is_split = filled_width(head[first][1]) > 1 and even > 0.8 and len(head) > 1.25 * first
+        fits = is_sound and any(is_expected(cells) for _, cells in head[-3:])
+        readings.append(((max(named), fits, is_split, even, -first), grid, head, first))
+    if not readings:
+        raise (errors[0] if errors else InputError(f"{file}: the table is empty. Add some rows."))
+    (names, _, is_split, *_), grid, head, first = max(readings, key=lambda reading: reading[0])
+    # The right separator may have met a limit, and left only readings that make no table.
+    for error in errors:
+        if isinstance(error, limits.LimitError) and not names and (keys or not is_split):
+            raise error
+    return Reading(grid, head, first)
+
+
+def filled_rows(file: File, grid: Grid) -> Iterator[Row]:
+    for number, cells in grid():
+        if len(cells) > limits.COLUMNS:
+            limits.check_shape(file, columns=len(cells))
+        if any(map(str.strip, cells)):
+            yield number, cells
+
+
+def filled_width(cells: list[str]) -> int:
+    """The number of cells up to the last that holds something."""
+    return next((at for at in range(len(cells), 0, -1) if cells[at - 1].strip()), 0)
+
+
+def sheet_names(file: File) -> list[str]:
+    return [sheet.title for sheet in _worksheets(file)]
+
+
+def _below_title(head: list[Row]) -> int:
+    """Skips a title: rows with one cell, above a table with several in nearly every row."""
+    several = [sum(1 for cell in cells if cell.strip()) > 1 for _, cells in head]
+    first = several.index(True) if any(several) else 0
+    if fmean(several[first:]) < 0.8:
+        return 0
+    # A title can hold the separator too, and is then narrower than what follows.
+    widths = [filled_width(cells) for _, cells in head]
+    usual = median(widths[first:])
+    return next(at for at in range(first, len(head)) if several[at] and widths[at] >= usual)
+
+
+def _is_padded(head: list[str], separator: str) -> bool:
+    """Whether the file is typed as "a, b, c", where the space is no part of a cell."""
+    first = "".join([line.rstrip("\r\n") for line in head if separator in line][:2])
+    return f"{separator} " in first and not re.search(re.escape(separator) + '[^ "]', first)
+
+
+def _quotes_pair_up(lines: Iterable[str], dialect: dict[str, Any]) -> bool:
     """Tab-separated text is often written with no quoting, and then its marks don't pair up."""
-    if '"' not in text:
-        return True
     try:
-        for _ in _reader(text, "\t", True):
+        for _ in csv.reader(lines, **dialect):
             pass
     except csv.Error:
         return False
     return True
 
 
-def _separated(text: str, name: str, separator: str, quoted: bool) -> Iterator[Row]:
+def _separated(lines: Iterable[str], name: str, dialect: dict[str, Any]) -> Iterator[Row]:
     number = 0
     try:
-        for number, cells in enumerate(_reader(text, separator, quoted), 1):
+        for number, cells in enumerate(csv.reader(lines, **dialect), 1):
             yield number, cells
     except csv.Error as error:
         if "limit" in str(error):
@@ -103,122 +200,35 @@ def _separated(text: str, name: str, separator: str, quoted: bool) -> Iterator[R
         ) from error
 
 
-def _cell(value: Any) -> str:
-    if value is None:
-        return ""
-    if isinstance(value, list | dict):
-        return json.dumps(value, ensure_ascii=False, default=str)
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))
-    return str(value)
-
-
-def sheet_names(file: File) -> list[str]:
-    return [sheet.title for sheet in _worksheets(read_bytes(file), str(file))]
-
-
-def _worksheets(data: bytes, name: str) -> list[Any]:
+def _worksheets(file: File) -> list[Any]:
     from openpyxl import load_workbook
 
-    open_zip(io.BytesIO(data), name).close()
+    data = read_bytes(file)
+    open_zip(io.BytesIO(data), str(file)).close()
     # openpyxl passes on whatever its zip and XML parsers raise.
     try:
         return list(load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets)
     except Exception as error:
-        raise InputError(f"{name}: {_DAMAGED_WORKBOOK}") from error
+        raise InputError(f"{file}: {_DAMAGED_WORKBOOK}") from error
 
 
-def _sheets(data: bytes, name: str) -> list[Grid]:
+def _sheets(file: File) -> list[Grid]:
     from openpyxl.utils.escape import unescape
 
     def rows(sheet: Any) -> Iterator[Row]:
         sheet.reset_dimensions()
         try:
             for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
-                yield number, [unescape(_cell(value)) for value in values]
+                yield number, [unescape(as_cell(value)) for value in values]
         except Exception as error:
-            raise InputError(f"{name}: {_DAMAGED_WORKBOOK}") from error
+            raise InputError(f"{file}: {_DAMAGED_WORKBOOK}") from error
 
-    sheets, asked = _worksheets(data, name), current().sheet
+    sheets, asked = _worksheets(file), current().sheet
     if asked and len(sheets) > 1:
         titles = ", ".join(sheet.title for sheet in sheets)
         sheets = [s for s in sheets if s.title.strip().casefold() == asked.strip().casefold()]
         if not sheets:
-            raise InputError(f"{name}: has no sheet {asked!r}. Give --sheet one of: {titles}.")
+            raise InputError(f"{file}: has no sheet {asked!r}. Give --sheet one of: {titles}.")
     for sheet in sheets:
-        limits.check_shape(name, sheet.max_row or 0)
+        limits.check_shape(file, sheet.max_row or 0)
     return [partial(rows, sheet) for sheet in sheets]
-
-
-def _parquet(data: bytes, name: str) -> Iterator[Row]:
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
-    try:
-        table = pq.ParquetFile(pa.BufferReader(data))
-        check_parquet(table.metadata, name, limits.UNPACKED_BYTES)
-        yield 0, table.schema_arrow.names
-        number = size = 0
-        for batch in table.iter_batches(64):
-            # The metadata counts a repeated value once, however often it unpacks.
-            size += batch.nbytes
-            limits.check_unpacked(name, size, limits.UNPACKED_BYTES)
-            for values in zip(*(column.to_pylist() for column in batch.columns), strict=True):
-                number += 1
-                yield number, [_cell(value) for value in values]
-    except (pa.ArrowException, OSError) as error:
-        raise InputError(f"{name}: not a whole Parquet file. Save it again.") from error
-
-
-def check_parquet(metadata: Any, name: str, limit: int) -> None:
-    groups = [metadata.row_group(i) for i in range(metadata.num_row_groups)]
-    size = sum(group.total_byte_size for group in groups)
-    values = sum(g.column(i).num_values for g in groups for i in range(g.num_columns))
-    limits.check_shape(name, metadata.num_rows, metadata.num_columns)
-    limits.check_unpacked(name, max(size, 4 * values), limit)
-
-
-def _json_rows(text: str, name: str) -> Iterator[Row]:
-    records: list[tuple[int, Any]]
-    if text.lstrip().startswith("["):
-        records = list(enumerate(_parse(text, name), 1))
-    else:
-        _check_rows(text, name, quoted=False)
-        lines = enumerate(_LINE.finditer(text), 1)
-        records = [(n, _parse(m[0], f"{name}, row {n}")) for n, m in lines if not m[0].isspace()]
-    for number, record in records:
-        if not isinstance(record, dict):
-            raise InputError(f'{name}, row {number}: not an object such as {{"text": "…"}}.')
-    keys = list(dict.fromkeys(key for _, record in records for key in record))
-    yield 0, keys
-    for number, record in records:
-        cells = [_cell(record.get(key)) for key in keys]
-        try:
-            "".join(cells).encode()
-        except UnicodeEncodeError as error:
-            raise InputError(
-                f"{name}, row {number}: holds half of a \\u surrogate pair. Remove it."
-            ) from error
-        yield number, cells
-
-
-def _parse(text: str, place: str) -> Any:
-    too_deep = InputError(f"{place}: nests over {limits.JSON_DEPTH} deep. Flatten it.")
-    try:
-        value = json.loads(text, parse_int=str, parse_float=str, parse_constant=str)
-    except RecursionError:
-        raise too_deep from None
-    except ValueError as error:
-        raise InputError(f"{place}: not valid JSON ({error}). Write one object a line.") from error
-    limits.check_shape(place, rows=len(value) if isinstance(value, list) else 0)
-    level = [value]
-    for _ in range(limits.JSON_DEPTH + 1):
-        if not (level := [inner for outer in level for inner in _inside(outer)]):
-            return value
-    raise too_deep
-
-
-def _inside(value: Any) -> Iterable[Any]:
-    if isinstance(value, dict):
-        return value.values()
-    return value if isinstance(value, list) else ()

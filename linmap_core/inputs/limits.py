@@ -4,8 +4,8 @@ from linmap_core.errors import InputError
 
 GIB = 2**30
 
-FILE_BYTES = GIB  # a text file or a table, which is read whole
-UNPACKED_BYTES = 2 * GIB  # a zip, a workbook or a Parquet table, once unpacked
+FILE_BYTES = GIB  # a file that is read whole: a text, a workbook or a JSON array
+UNPACKED_BYTES = 2 * GIB  # a zip, a workbook, or the columns that are loaded of a table
 VECTOR_BYTES = 16 * GIB  # vectors that must be loaded; .npy is memory-mapped and has no limit
 # Real data packs about 10 to 1, and a zip bomb about 1,000 to 1.
 PACKING_RATIO = 200
@@ -34,6 +34,18 @@ def check_unpacked(name: object, size: int, limit: int) -> None:
         raise LimitError(
             f"{name}: over the limit of {size_in_words(limit)} unpacked. Use a part of it."
         )
+
+
+def check_files(folder: object, count: int) -> None:
+    if count > FILES:
+        raise LimitError(
+            f"{folder}: holds over {FILES:,} files, which is the limit. Name a smaller folder."
+        )
+
+
+def check_depth(folder: object, depth: int) -> None:
+    if depth > FOLDER_DEPTH:
+        raise LimitError(f"{folder}: folders nest over {FOLDER_DEPTH} deep. Flatten them.")
 
 
 def size_in_words(size: int) -> str:

@@ -1,25 +1,42 @@
-"""The one table reader: CSV, TSV, JSON Lines, Parquet and xlsx, as people save them."""
+"""A whole table in memory: which column has which role, and its cells as typed values."""
 
 import math
 import re
-import unicodedata
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import dataclass, field, replace
+from itertools import chain, islice
 from typing import TypeVar
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from linmap_core.errors import InputError
 from linmap_core.inputs import limits
-from linmap_core.inputs.grids import Grid, Row, grids
-from linmap_core.inputs.text import File, as_file
+from linmap_core.inputs.batches import (
+    Batch,
+    Data,
+    TableFile,
+    as_strings,
+    has_named_columns,
+    listed,
+    of_grid,
+    open_table,
+    pick,
+)
+from linmap_core.inputs.grids import HEADER_ROWS, column_key, filled_width, find_table, grids
+from linmap_core.inputs.text import as_file
 from linmap_core.spaces import Array
 
+__all__ = ["HEADER_ROWS", "column_key"]
+
 T = TypeVar("T")
-HEADER_ROWS = 30
+# The names in `--columns` that are meant for tables of vectors, and not for the data.
+VECTOR_ROLES = ("vector", "vector_id")
+_SAMPLE_ROWS = 200
+# One word that is no fraction.
+_ID = re.compile(r"(?![-+]?\d*[.,]\d*[1-9]\d*$)\S+")
 _BOOLEANS = dict.fromkeys(("1", "1.0", "yes", "y", "true", "t"), True) | dict.fromkeys(
     ("0", "0.0", "no", "n", "false", "f"), False
 )
@@ -34,12 +51,14 @@ class Table:
     """`frame` holds strings as typed, indexed by the row number that the user sees.
 
     An optional column that the file lacks, or leaves wholly blank, is not in it. `as_given`, if it
-    was asked for, has every named column under the user's own name.
+    was asked for, has every named column under the user's own name. `unused` has the first cells of
+    each named column that has no role.
     """
 
     name: str
     frame: pd.DataFrame
     as_given: pd.DataFrame | None = None
+    unused: Mapping[str, list[str]] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -88,172 +107,197 @@ class Table:
 
 
 def read_table(
-    path: str | File,
+    source: Data | TableFile,
     required: Sequence[str],
     optional: Sequence[str] = (),
     *,
     columns: Mapping[str, str] | None = None,
+    aliases: Mapping[str, Sequence[str]] | None = None,
     quoted: bool = True,
     keep_all: bool = False,
 ) -> Table:
-    """The named columns, under our names.
+    """The named columns of a file or a DataFrame, under our names.
 
-    `columns` maps our names to the user's; "" leaves an optional column out. With `quoted=False`,
-    quotation marks in tab-separated text are ordinary characters, as in DWUG. `keep_all` fills
-    `Table.as_given`.
+    columns: maps our names to the user's, as `--columns` does. "" leaves an optional column out.
+    aliases: the other names that the docs list for a column. They count where the table lacks our
+        own name, and a table that has several of them is refused.
+    quoted: if False, quotation marks in tab-separated text are ordinary characters, as in DWUG.
+    keep_all: fills `Table.as_given`.
     """
-    file, columns = as_file(path), columns or {}
-    known = [*required, *optional]
+    known, aliases = [*required, *optional], aliases or {}
+    columns = {ours: name for ours, name in (columns or {}).items() if ours not in VECTOR_ROLES}
     if unknown := [name for name in columns if name not in known]:
         raise InputError(f"{unknown[0]!r} is not a column of this table: {', '.join(known)}.")
-    taken = {column_key(theirs) for theirs in columns.values()}
-    wanted = {
-        ours: columns.get(ours, ours)
-        for ours in known
-        if ours in required or columns.get(ours, column_key(ours) not in taken)
-    }
-    header, rows = _open(file, list(wanted.values()), quoted)
-    places = {}
-    for ours, theirs in wanted.items():
-        matches = _matches(header, theirs)
-        if len(matches) > 1:
-            raise InputError(f"{file}: two columns are called {theirs!r}. Rename one.")
-        if matches:
-            places[ours] = matches[0]
-        elif ours in required or ours in columns:
-            found = ", ".join(repr(name[:30]) for name in header[:12])
-            raise InputError(
-                f"{file}: there is no column {theirs!r}. The header has {found}. Rename a "
-                f"column, or say which one holds {ours!r}."
+    if isinstance(source, TableFile):
+        table = source
+    else:
+        wanted = [columns.get(ours, ours) for ours in known]
+        wanted += [alias for ours in known for alias in aliases.get(ours, ())]
+        table = open_table(source, [name for name in wanted if name], quoted=quoted)
+    chosen = {ours: _given(table, ours, theirs) for ours, theirs in columns.items() if theirs}
+    taken = set(chosen.values())
+    for ours in known:
+        if ours in required and ours not in chosen:
+            chosen[ours] = find_role(table, ours, aliases.get(ours, ())) or _given(
+                table, ours, ours
             )
-    every = {f"#{at}": at for at, name in enumerate(header) if name and keep_all}
-    frame = _frame(file, rows, places | every, header)
-    blank = [n for n in places if n not in required and not any(map(str.strip, frame[n].tolist()))]
-    names = [
-        f"{header[at]} (column {at + 1})" if header[at] in header[:at] else header[at]
-        for at in every.values()
+        elif ours not in columns and (
+            found := find_role(table, ours, aliases.get(ours, ()), taken)
+        ):
+            chosen[ours] = found
+    named = _named_columns(table) if keep_all else []
+    limits.check_shape(table.name, table.rows or 0)
+    batches = table.batches()
+    first = list(islice(batches, 1))
+    loaded = _load(table, [*chosen.values(), *named], chain(first, batches))
+    kept = [
+        ours
+        for ours in known
+        if ours in required or (ours in chosen and any(map(str.strip, loaded[chosen[ours]])))
     ]
-    as_given = frame[list(every)].set_axis(names, axis=1) if keep_all else None
-    return Table(str(file), frame.drop(columns=[*blank, *every]), as_given)
+    for ours in chosen:
+        if "." in chosen[ours] and not any(loaded[chosen[ours]]):
+            raise InputError(f"{table.name}: no row has {chosen[ours]!r}. Check its spelling.")
+    frame = loaded[[chosen[ours] for ours in kept]].set_axis(kept, axis=1)
+    unused = _unused(table, first[0], chosen.values())
+    result = Table(table.name, frame, loaded[named] if keep_all else None, unused)
+    if "split" in optional and "split" not in chosen and "split" not in columns:
+        _check_no_split(result)
+    return result
 
 
-def read_rows(path: str | File, *, quoted: bool = True) -> Table:
+def read_rows(source: Data, *, quoted: bool = True) -> Table:
     """A table whose header is optional. Its columns are "column 1", "column 2", and so on.
 
     A title above the table is skipped. A header, if there is one, is the first row.
     """
-    file = as_file(path)
-    grid, head, first = _choose(file, (), quoted)
-    width = max(_width(cells) for _, cells in head[first:])
-    used = [i for i in range(width) if any(_at(cells, i).strip() for _, cells in head[first:])]
-    places = {f"column {n}": i for n, i in enumerate(used, 1)}
-    rows = islice(_filled(file, grid), first, None)
-    return Table(str(file), _frame(file, rows, places, [""] * width))
+    if isinstance(source, pd.DataFrame) or has_named_columns(source):
+        table = open_table(source)
+        header = pd.DataFrame([table.header], [0], table.schema.names, dtype=object)
+        frame = pd.concat([header, _load(table, table.schema.names, table.batches())])
+    else:
+        file = as_file(source)
+        reading = find_table(file, grids(file, quoted))
+        width = max(filled_width(cells) for _, cells in reading.head[reading.first :])
+        table = of_grid(file, reading.grid, [""] * width, skip=reading.first)
+        frame = _load(table, table.schema.names, table.batches())
+    used = [name for name in frame if any(map(str.strip, frame[name]))]
+    names = [f"column {place}" for place in range(1, len(used) + 1)]
+    return Table(table.name, frame[used].set_axis(names, axis=1))
 
 
 def preview(
-    path: str | File, wanted: Sequence[str] = (), *, rows: int = 5, quoted: bool = True
+    source: Data, wanted: Sequence[str] = (), *, rows: int = 5, quoted: bool = True
 ) -> pd.DataFrame:
     """The first rows under the header that was found. `wanted` names help to find it."""
-    file = as_file(path)
-    header, body = _open(file, wanted, quoted)
-    places = {name: i for i, name in reversed(list(enumerate(header))) if name}
-    return _frame(file, islice(body, rows), dict(sorted(places.items(), key=lambda p: p[1])), None)
+    table = open_table(source, wanted, quoted=quoted)
+    first = [Batch(b.columns[:rows], b.numbers[:rows]) for b in islice(table.batches(), 1)]
+    return _load(replace(table, rows=None), _named_columns(table), first)
 
 
-def column_key(name: str) -> str:
-    """What is left of a column's name without letter case, spaces and punctuation between words."""
-    return re.sub(r"[\s_\-\ufeff\u200b]+", "", unicodedata.normalize("NFKC", name).casefold())
+def find_role(
+    table: TableFile,
+    ours: str,
+    aliases: Sequence[str] = (),
+    taken: Collection[str] = (),
+    flag: str = "",
+) -> str | None:
+    """The column called `ours`, or else the only one called by an alias, or None.
+
+    taken: columns that have another role.
+    flag: the role's name in `--columns`, if that is not `ours`.
+    """
+    for names in ([ours], aliases):
+        matches = [column for name in names for column in table.matches(name)]
+        found = [column for column in dict.fromkeys(matches) if column not in taken]
+        if len(found) > 1:
+            raise InputError(
+                f"{table.name}: two columns could be {ours!r}: {listed(found)}. Rename one, or "
+                f"say which with --columns {flag or ours}=NAME."
+            )
+        if found:
+            return found[0]
+    return None
 
 
-def _matches(header: list[str], name: str) -> list[int]:
-    exact = [i for i, cell in enumerate(header) if cell == name]
-    return exact or [i for i, cell in enumerate(header) if column_key(cell) == column_key(name)]
+def like_ids(sample: Mapping[str, Sequence[str]]) -> list[str]:
+    """Those of these columns that could hold ids: their cells are distinct single words."""
+    return [
+        name
+        for name, cells in sample.items()
+        if len(set(cells)) == len(cells) and all(map(_ID.fullmatch, cells))
+    ]
 
 
-def _open(file: File, wanted: Sequence[str], quoted: bool) -> tuple[list[str], Iterator[Row]]:
-    grid, head, first = _choose(file, wanted, quoted)
-    header = [cell.strip() for cell in head[first][1]]
-    body = islice(_filled(file, grid), first + 1, None)
-    # Tables that were joined end to end repeat their header.
-    return header, (row for row in body if len(header) < 2 or row[1] != head[first][1])
+def _unused(table: TableFile, first: Batch, used: Collection[str]) -> dict[str, list[str]]:
+    written = dict(zip(table.schema.names, table.header, strict=True))
+    head = first.columns[:_SAMPLE_ROWS]
+    head = head.filter(_filled(head))
+    return {
+        name: [cell.strip() for cell in as_strings(pick(head, name))]
+        for name, kind in table.fields.items()
+        if name not in used and written.get(name, name) and not pa.types.is_nested(kind)
+    }
 
 
-def _choose(file: File, wanted: Sequence[str], quoted: bool) -> tuple[Grid, list[Row], int]:
-    """The reading with the most wanted names in one row, then the most even columns."""
-    keys = {column_key(name) for name in wanted}
-    readings, errors = [], []
-    for grid in grids(file, quoted):
-        head: list[Row] = []
-        broken = False
-        try:
-            head.extend(islice(_filled(file, grid), HEADER_ROWS))
-        except InputError as failure:
-            errors.append(failure)
-            broken = True
-        if not head:
-            continue
-        named = [len(keys & {column_key(c) for c in cells if len(c) < 200}) for _, cells in head]
-        first = named.index(max(named)) if max(named) else _first_full(head)
-        width = len(head[first][1])
-        even = float(np.mean([len(cells) == width for _, cells in head[first:]]))
-        is_split = _width(head[first][1]) > 1 and even > 0.8 and len(head) - first > first / 4
-        readings.append(((max(named), not broken, is_split, even, -first), grid, head, first))
-    if not readings:
-        raise (errors[0] if errors else InputError(f"{file}: the table is empty. Add some rows."))
-    (names, _, is_split, *_), grid, head, first = max(readings, key=lambda reading: reading[0])
-    # The right separator may have met a limit, and left only readings that make no table.
-    for error in errors:
-        if isinstance(error, limits.LimitError) and not names and (keys or not is_split):
-            raise error
-    return grid, head, first
+def _check_no_split(table: Table) -> None:
+    """Splits under another name would be dealt anew, and test rows would reach the fit."""
+    found = [
+        name
+        for name, cells in table.unused.items()
+        if len(cells) > 1 and {cell.lower() for cell in cells} <= _SPLITS.keys()
+    ]
+    if found:
+        raise InputError(
+            f"{table.name}: no column is called split, and {listed(found)} holds splits. Use them "
+            f"with --columns split={found[0]}, or let linmap split the rows with --columns split=."
+        )
 
 
-def _first_full(head: list[Row]) -> int:
-    """Skips a title: rows with one cell, above a table with several in nearly every row."""
-    if head[0][0] == 0:
-        return 0
-    several = [sum(bool(cell.strip()) for cell in cells) > 1 for _, cells in head]
-    first = several.index(True) if any(several) else 0
-    if np.mean(several[first:]) < 0.8:
-        return 0
-    # A title can hold the separator too, and is then narrower than what follows.
-    usual = np.median([_width(cells) for _, cells in head[first:]])
-    return next(i for i in range(first, len(head)) if several[i] and _width(head[i][1]) >= usual)
+def _given(table: TableFile, ours: str, theirs: str) -> str:
+    if found := table.find(theirs):
+        return found
+    raise InputError(
+        f"{table.name}: there is no column {theirs!r}. The header has {listed([*table.fields])}. "
+        f"Rename a column, or say which one holds {ours!r} with --columns {ours}=NAME."
+    )
 
 
-def _filled(file: File, grid: Grid) -> Iterator[Row]:
-    for number, cells in grid():
-        limits.check_shape(file, number, len(cells))
-        if any(cell and not cell.isspace() for cell in cells):
-            yield number, cells
+def _named_columns(table: TableFile) -> list[str]:
+    return [name for name, written in zip(table.schema.names, table.header, strict=True) if written]
 
 
-def _frame(
-    file: File, rows: Iterator[Row], places: Mapping[str, int], header: list[str] | None
-) -> pd.DataFrame:
-    numbers, records = [], []
+def _load(table: TableFile, names: Sequence[str], batches: Iterable[Batch]) -> pd.DataFrame:
+    """These columns of the batches as text, without the rows that are blank in every column."""
+    limits.check_shape(table.name, table.rows or 0)
+    cells: dict[str, list[str]] = {name: [] for name in names}
+    numbers: list[int] = []
     # A mention table repeats its document in every row, and one copy is enough.
     seen: dict[str, str] = {}
-    for number, cells in rows:
-        if header is not None and len(cells) > len(header) and _width(cells) > len(header):
-            raise InputError(
-                f"{file}, row {number}: {_width(cells)} cells in a table of {len(header)} columns. "
-                "Name every column, and put quotation marks around a cell that holds the separator."
-            )
-        numbers.append(number)
-        records.append([seen.setdefault(c, c) for c in (_at(cells, i) for i in places.values())])
-    if not records:
-        raise InputError(f"{file}: there are no rows under the header. Add some.")
-    return pd.DataFrame(records, index=numbers, columns=list(places), dtype=object)
+    size = 0
+    for batch in batches:
+        limits.check_shape(table.name, len(numbers) + len(batch.numbers))
+        is_filled = _filled(batch.columns)
+        for name, column in cells.items():
+            values = pick(batch.columns, name).filter(is_filled)
+            size += values.nbytes
+            limits.check_unpacked(table.name, size, limits.UNPACKED_BYTES)
+            column += [seen.setdefault(cell, cell) for cell in as_strings(values)]
+        numbers += batch.numbers[is_filled].tolist()
+    if not numbers:
+        raise InputError(f"{table.name}: there are no rows under the header. Add some.")
+    return pd.DataFrame(cells, index=numbers, dtype=object)
 
 
-def _at(cells: list[str], place: int) -> str:
-    return cells[place] if place < len(cells) else ""
-
-
-def _width(cells: list[str]) -> int:
-    return max((i + 1 for i, cell in enumerate(cells) if cell.strip()), default=0)
+def _filled(columns: pa.Table) -> Array:
+    """Whether each row holds anything. Most tables show it in their first column."""
+    is_filled = np.zeros(len(columns), bool)
+    for column in columns.columns:
+        blank = np.flatnonzero(~is_filled)
+        if not len(blank):
+            break
+        is_filled[blank] = [bool(cell.strip()) for cell in as_strings(column.take(blank))]
+    return is_filled
 
 
 def _integer(cell: str) -> int | None:

@@ -6,8 +6,9 @@ import io
 import re
 import zipfile
 import zlib
+from collections import deque
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 
 import chardet
@@ -54,15 +55,19 @@ def check_file(file: File, limit: int | None = None) -> int:
     return size
 
 
+def ending(file: File) -> str:
+    """The ending that says a file's format, in lower case: ".csv" for "Data.CSV.gz"."""
+    return Path(file.name.lower().removesuffix(".gz")).suffix
+
+
 def read_bytes(path: str | File) -> bytes:
-    file = as_file(path)
-    size = check_file(file, limits.FILE_BYTES)
-    try:
-        with file.open("rb") as stream:
-            # With no size, zipfile would unpack all that an entry holds, whatever it declares.
-            return stream.read(size + 1)
-    except (OSError, *ZIP_ERRORS) as error:
-        raise InputError(f"{file}: cannot be read ({error}). Copy it again.") from error
+    """All that a plain or gzipped file holds."""
+    file, data = as_file(path), bytearray()
+    check_file(file, limits.FILE_BYTES)
+    for block in read_blocks(file):
+        data += block
+        limits.check_unpacked(file, len(data), limits.FILE_BYTES)
+    return bytes(data)
 
 
 def read_text(path: str | File) -> str:
@@ -78,36 +83,37 @@ def decode(data: bytes, name: str) -> str:
         raise _not_valid(name, 0, encoding, error) from error
 
 
-def read_lines(path: str | File, *, wrap: bool = False, errors: str = "strict") -> Iterator[str]:
-    """Every line of a plain or gzipped file of any size, without its end. Reports progress.
+def read_lines(
+    path: str | File, *, wrap: bool = False, keep_ends: bool = False, errors: str = "strict"
+) -> Iterator[str]:
+    """Every line of a plain or gzipped file of any size. Reports progress.
 
     wrap: give a very long line in pieces, cut at spaces, where a whole corpus may stand on one.
+    keep_ends: leave each line its end as it was written, which the csv module needs.
     errors: as for `bytes.decode`.
     """
     file = as_file(path)
-    blocks = read_blocks(file)
-    head = next(blocks, b"")
-    encoding = _encoding(head, str(file))
-    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(errors), True)
+    newlines = io.IncrementalNewlineDecoder(None, translate=not keep_ends)
     done, rest = 0, ""
-    for block in chain([head], blocks, [b""]):
-        try:
-            text = decoder.decode(block, final=not block)
-        except UnicodeError as error:
-            raise _not_valid(str(file), done, encoding, error) from error
-        *lines, rest = (rest + (text.removeprefix("\ufeff") if block is head else text)).split("\n")
+    for part in _decoded_blocks(file, errors):
+        text = rest + newlines.decode(part)
+        if keep_ends:
+            lines = io.StringIO(text, newline="").readlines()
+            rest = lines.pop() if lines and not text.endswith(("\n", "\r")) else ""
+        else:
+            *lines, rest = text.split("\n")
         done += len(lines)
         yield from lines
         if wrap and len(rest) > BLOCK_BYTES and (cut := max(map(rest.rfind, " \t"))) > 0:
             yield rest[:cut]
             rest = rest[cut + 1 :]
         if len(rest) > limits.LINE_CHARACTERS:
-            raise InputError(
+            raise limits.LimitError(
                 f"{file}, line {done + 1}: over the limit of {limits.LINE_CHARACTERS:,} "
                 "characters. Break it into shorter lines."
             )
-    if rest:
-        yield rest
+    if last := rest + newlines.decode("", final=True):
+        yield last.removesuffix("\n")
 
 
 def read_blocks(file: File) -> Iterator[bytes]:
@@ -116,28 +122,47 @@ def read_blocks(file: File) -> Iterator[bytes]:
     try:
         with file.open("rb") as raw:
             is_packed = raw.read(2) == b"\x1f\x8b"
-            # A first look finds a bomb before the caller has spent any work on its content.
-            for is_look in (True, False)[not is_packed :]:
-                raw.seek(0)
-                stream, unpacked = gzip.GzipFile(fileobj=raw) if is_packed else raw, 0
-                while block := stream.read(BLOCK_BYTES):
-                    unpacked += len(block)
-                    if unpacked > max(limits.SMALL_BYTES, limits.PACKING_RATIO * raw.tell()):
-                        raise InputError(
-                            f"{file}: unpacks past the limit of {limits.PACKING_RATIO} times its "
-                            "packed size. If you trust it, unpack it first."
-                        )
-                    if not is_look:
-                        yield block
-                        if size > BLOCK_BYTES:
-                            report(f"Reading {file.name}", raw.tell(), size)
-                    elif unpacked > limits.SMALL_BYTES:
-                        break
+            raw.seek(0)
+            stream, unpacked = gzip.GzipFile(fileobj=raw) if is_packed else raw, 0
+            while block := stream.read(BLOCK_BYTES):
+                unpacked += len(block)
+                if unpacked > max(limits.SMALL_BYTES, limits.PACKING_RATIO * raw.tell()):
+                    raise limits.LimitError(
+                        f"{file}: unpacks past the limit of {limits.PACKING_RATIO} times its "
+                        "packed size. If you trust it, unpack it first."
+                    )
+                yield block
+                if size > BLOCK_BYTES:
+                    report(f"Reading {file.name}", raw.tell(), size)
     except (OSError, *ZIP_ERRORS) as error:
         raise InputError(f"{file}: damaged or cut short ({error}). Copy it again.") from error
 
 
-def _encoding(data: bytes, name: str) -> str:
+def _decoded_blocks(file: File, errors: str) -> Iterator[str]:
+    """The file's text in parts. The first block that is not plain ASCII decides the encoding."""
+    if file.suffix.lower() == ".gz":
+        # This finds a bomb before the caller has spent any work on its content.
+        deque(islice(read_blocks(file), limits.SMALL_BYTES // BLOCK_BYTES + 1), maxlen=0)
+    decoder, encoding, lines = None, "", 0
+    for block in chain(read_blocks(file), [b""]):
+        if decoder is None and block.isascii() and b"\0" not in block and not current().encoding:
+            text = block.decode()
+        else:
+            is_first = decoder is None
+            if decoder is None:
+                encoding = _encoding(block, str(file), lines)
+                decoder = codecs.getincrementaldecoder(encoding)(errors)
+            try:
+                text = decoder.decode(block, final=not block)
+            except UnicodeError as error:
+                raise _not_valid(str(file), lines, encoding, error) from error
+            if is_first:
+                text = text.removeprefix("\ufeff")
+        lines += text.count("\n")
+        yield text
+
+
+def _encoding(data: bytes, name: str, lines_before: int = 0) -> str:
     if (given := current().encoding) and OWN_FOLDERS.isdisjoint(Path(name).parents):
         try:
             "a".encode(given)
@@ -152,12 +177,12 @@ def _encoding(data: bytes, name: str) -> str:
     if found.startswith("Windows") and (
         stray := re.search("[\udc80-\udcff]", data.decode(errors="surrogateescape"))
     ):
-        line = stray.string.count("\n", 0, stray.start()) + 1
+        line = lines_before + stray.string.count("\n", 0, stray.start()) + 1
         warn(
             f"{name} was read as {found}: line {line} holds a byte that is not UTF-8. If letters "
             "look wrong, mend that line, or give --encoding."
         )
-    # Of a stream, only the start is seen. UTF-8 reads ASCII, and whatever may follow it.
+    # Of a stream, only a part is seen. UTF-8 reads ASCII, and whatever may follow it.
     return "utf-8" if data.isascii() and not found.lower().startswith("utf") else found
 
 

@@ -7,7 +7,7 @@ from linmap_core.inputs import limits
 from linmap_core.inputs.archives import members
 from linmap_core.inputs.tables import read_table
 from linmap_core.inputs.text import read_text
-from linmap_core.inputs.vectors import read_vectors
+from linmap_core.inputs.vectors import load_vectors
 
 
 def zipped(path, files):
@@ -26,7 +26,7 @@ def test_a_zip_and_its_folder_give_the_same_files_without_litter(tmp_path):
         assert [read_text(m) for m in members(source, "*uses.*")] == ["a/uses.tsv", "b/c/USES.csv"]
 
 
-@pytest.mark.parametrize("read", [members, read_vectors, lambda path: read_table(path, ["a"])])
+@pytest.mark.parametrize("read", [members, load_vectors, lambda path: read_table(path, ["a"])])
 def test_a_zip_bomb_is_refused_as_a_zip_an_npz_or_a_workbook(tmp_path, monkeypatch, read):
     monkeypatch.setattr(limits, "SMALL_BYTES", 2**20)
     with pytest.raises(InputError, match="would unpack to 4 MiB"):

@@ -55,7 +55,7 @@ SAVED_AS = {
 
 @pytest.mark.parametrize("form", SAVED_AS)
 def test_a_table_reads_the_same_however_it_was_saved(save, form):
-    path = save(SAVED_AS[form])
+    path = save(SAVED_AS[form], "table.json" if "JSON" in form else "table.csv")
     table = read_table(path, HEADER)
     assert table.frame.to_numpy().tolist() == ROWS
     assert table.booleans("label").tolist() == [True, False, True]
@@ -175,11 +175,11 @@ def test_a_bad_table_gets_a_message_with_the_cause(save, name, content, message)
     assert name in str(raised.value)
 
 
-@pytest.mark.parametrize("limit", ["FILE_BYTES", "ROWS", "COLUMNS", "CELL_CHARACTERS"])
+@pytest.mark.parametrize("limit", ["UNPACKED_BYTES", "ROWS", "COLUMNS", "CELL_CHARACTERS"])
 def test_a_table_past_a_limit_is_refused(save, monkeypatch, limit):
     monkeypatch.setattr(limits, limit, 2)
     with pytest.raises(InputError, match="over the limit"):
-        read_table(save(SAVED_AS["JSON Lines" if limit == "COLUMNS" else "clean"]), HEADER)
+        read_table(save(CLEAN), HEADER)
 
 
 def test_parquet_that_repeats_a_long_cell_is_measured_unpacked(tmp_path, monkeypatch):

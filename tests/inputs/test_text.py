@@ -47,8 +47,8 @@ def test_the_edges_of_blocks_change_no_line(tmp_path_factory, lines, size):
 def test_utf8_may_follow_a_long_start_in_ascii_and_a_bad_byte_names_its_line(saved):
     start = b"plain words\n" * 100_000
     assert list(read_lines(saved(start + "café".encode())))[-1] == "café"
-    with pytest.raises(InputError, match=r"line 100001: not valid utf-8.*--encoding"):
-        list(read_lines(saved(start + b"caf\xe9 noir\n")))
+    with pytest.raises(InputError, match=r"line 100002: not valid utf-8.*--encoding"):
+        list(read_lines(saved("café\n".encode() + start + b"caf\xe9 noir\n")))
 
 
 @pytest.mark.parametrize("read", READERS)
@@ -79,7 +79,7 @@ def test_an_unknown_encoding_is_refused(name):
 def test_a_bomb_is_refused_before_its_first_line(saved, monkeypatch):
     monkeypatch.setattr(limits, "SMALL_BYTES", 2**21)
     with pytest.raises(InputError, match="limit of 200 times"):
-        next(read_lines(saved(gzip.compress(b"a 1\n" * 2**20))))
+        next(read_lines(saved(gzip.compress(b"a 1\n" * 2**20), "a.txt.gz")))
 
 
 def test_a_cut_gzip_is_refused(saved):

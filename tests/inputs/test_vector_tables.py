@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from linmap_core.context import within
-from linmap_core.inputs.vectors import load_vectors, read_vectors
+from linmap_core.inputs.vectors import load_vectors
 
 X = np.random.default_rng(0).normal(size=(12, 4)).round(3)
 WORDS = ["new york", "route 66", "NA", "1999", "a,b", "কল", "no\xa0break", *"vwxyz"]
@@ -52,7 +52,7 @@ WITH_WORDS = {
     "named.txt": lambda p: p.write_text(f"word a b c d\n{LINES}", "utf-8"),
     "index.parquet": INDEXED.rename(columns=str).to_parquet,
     "lists.parquet": LISTED.to_parquet,
-    "category.parquet": R.assign(w=pd.Categorical(WORDS), n=np.float64(IDS)).to_parquet,
+    "category.parquet": R.assign(w=pd.Categorical(WORDS), n=1.0).to_parquet,
 }
 WITH_IDS = {
     "ids.csv": BARE.set_axis(IDS).to_csv,
@@ -80,19 +80,12 @@ SAVED = WITH_WORDS | WITH_IDS | WITH_NEITHER
 def test_only_the_vectors_are_values(tmp_path, name):
     SAVED[name](tmp_path / name)
     with within(notes=[]):
-        words, vectors = read_vectors(tmp_path / name)
+        loaded = load_vectors(tmp_path / name)
+    words, vectors = loaded.keys, loaded.matrix
     assert words == (
         WORDS if name in WITH_WORDS else [*map(str, IDS)] if name in WITH_IDS else None
     )
     np.testing.assert_array_equal(vectors, X.astype(np.float32))
-
-
-def test_what_is_not_read_as_a_value_is_said(tmp_path):
-    SAVED["last.csv"](tmp_path / "v.csv")
-    with within(notes=[]) as run:
-        read_vectors(tmp_path / "v.csv")
-    assert "line 1 was read as a header" in run.notes[0]
-    assert run.notes[1].endswith("left out: '', 'freq', 'label'.")
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,8 @@ from safetensors.numpy import save_file
 from linmap_core.context import within
 from linmap_core.errors import InputError, LinmapWarning
 from linmap_core.inputs import vectors as module
-from linmap_core.inputs.vectors import given_vectors, read_vectors
+from linmap_core.inputs.join import given_vectors, word_rows
+from linmap_core.inputs.vectors import load_vectors
 
 WORDS = ["NA", "007", "কল", "дом"]
 MATRIX = (np.arange(12, dtype=np.float32).reshape(4, 3) - 5) / 4
@@ -18,6 +19,11 @@ LINES = "".join(f"{w} {' '.join(map(str, v))} \n" for w, v in zip(WORDS, MATRIX,
 BINARY = b"4 3\n" + b"".join(
     word.encode() + b" " + row.tobytes() + b"\n" for word, row in zip(WORDS, MATRIX, strict=True)
 )
+
+
+def read_vectors(path):
+    loaded = load_vectors(path)
+    return loaded.keys, loaded.matrix
 
 
 def bfloat16(path):
@@ -70,21 +76,21 @@ def test_a_cut_file_is_named(tmp_path, name):
 
 BAD = {
     "nan.npy": (lambda p: np.save(p, np.where(MATRIX == 0, np.nan, MATRIX)), "row 2: holds NaN"),
-    "nan.vec": (lambda p: p.write_text("2 2\na 1 2\nb nan 1\n"), r"row 2 \('b'\): holds NaN"),
+    "nan.vec": (lambda p: p.write_text("2 2\na 1 2\nb nan 1\n"), r"row 3 \('b'\): holds NaN"),
     "objects.npy": (lambda p: np.save(p, np.array([{}], object)), "pickled"),
     "objects.npz": (lambda p: np.savez(p, v=MATRIX, w=np.array(WORDS, object)), "pickled"),
     "v.pkl": (lambda p: p.write_bytes(pickle.dumps(MATRIX)), "pickled"),
     "empty.npy": (lambda p: p.touch(), "is empty"),
     "flat.npy": (lambda p: np.save(p, MATRIX[0]), r"shape \(3,\)"),
-    "two.npz": (lambda p: np.savez(p, a=MATRIX, b=MATRIX), r"several matrices \('a', 'b'\)"),
+    "two.npz": (lambda p: np.savez(p, a=MATRIX, b=MATRIX), r"several sets of vectors \('a', 'b'\)"),
     "ragged.parquet": (lambda p: pd.DataFrame({"e": [[1.0], [1.0, 2]]}).to_parquet(p), "row 2"),
     "ragged.vec": (lambda p: p.write_text("a 1 2\nb 1 2 3\n"), "line 2"),
     "boast.bin": (lambda p: p.write_text("999999999 300\na 1\n"), "limit of 5,000,000 rows"),
     "short.vec": (lambda p: p.write_text("3 1\na 1\nb 2\n"), "promises 3 vectors"),
     "long.vec": (lambda p: p.write_text("2 2\na 0.1 0.2\nb 0.3 0.4 0.5\n"), "line 3"),
-    "gap.csv": (lambda p: p.write_text("w,x,y\na,.1,.2\nb,,.4\nc,.3,.1\n"), "line 3"),
-    "first.csv": (lambda p: p.write_text("a,0.5,NA\nb,0.1,0.4\nc,0.3,0.1\n"), "line 1"),
-    "dots.csv": (lambda p: p.write_text("w,e\na,[0.1 0.2 ... 0.3]\n"), "line 2"),
+    "gap.csv": (lambda p: p.write_text("w,x,y\na,.1,.2\nb,,.4\nc,.3,.1\n"), "row 3"),
+    "first.csv": (lambda p: p.write_text("a,0.5,NA\nb,0.1,0.4\nc,0.3,0.1\n"), "row 1"),
+    "dots.csv": (lambda p: p.write_text("w,e\na,[0.1 0.2 ... 0.3]\n"), "row 2"),
     "prose.txt": (lambda p: p.write_text("just some\nwords\n"), "no vectors"),
     "same.vec": (lambda p: p.write_text("a 0.5 1.5\nb 0.5 1.5\nc 0.0 0.0\n"), "are the same"),
     "zeros.npy": (lambda p: np.save(p, 0 * MATRIX), "are the same"),
@@ -123,10 +129,9 @@ def test_arrays_pass_the_checks_of_files():
 def test_rows_of_zeros_are_counted_and_their_words_left_out(tmp_path):
     np.savez(tmp_path / "v.npz", words=WORDS, vectors=MATRIX * [[1], [0], [1], [1]])
     with within(notes=[]) as run:
-        words, vectors = read_vectors(tmp_path / "v.npz")
+        rows = word_rows(load_vectors(tmp_path / "v.npz"))
         assert len(given_vectors({"v": tmp_path / "v.npz"}, 4, WORDS)[0]) == 4
-    assert words == ["NA", "কল", "дом"]
-    np.testing.assert_array_equal(vectors, MATRIX[[0, 2, 3]])
+    assert rows == {"NA": 0, "কল": 2, "дом": 3}
     assert ["1 of 4" in note and "all zeros" in note for note in run.notes] == [True, True]
 
 

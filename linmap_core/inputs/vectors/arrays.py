@@ -1,18 +1,80 @@
-"""Vectors saved as arrays: .npy, .npz and safetensors."""
+"""Vectors saved as arrays: .npy, .npz, safetensors and .fvecs."""
 
 import math
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import IO
 
 import numpy as np
+import pyarrow as pa
 from numpy.lib import format as npy
 
 from linmap_core.errors import InputError
 from linmap_core.inputs import limits
 from linmap_core.inputs.archives import open_zip
-from linmap_core.inputs.vectors.columns import Contents, the_matrix, the_words
+from linmap_core.inputs.batches import BATCH_BYTES, BATCH_ROWS, listed
+from linmap_core.inputs.grids import as_cell, column_key
+from linmap_core.inputs.vectors.columns import TEXT_NAMES, WORD_NAMES, the_vectors
+from linmap_core.inputs.vectors.files import VectorBatch, VectorFile, finite
+from linmap_core.spaces import Array
 
-_IDS = ("id", "ids", "index")
+_ID_NAMES = ("id", "ids", "index")
+# The type of the values in the formats of FAISS's benchmarks.
+VECS = {".fvecs": "<f4", ".ivecs": "<i4", ".bvecs": "u1"}
+
+
+def of_matrix(
+    name: str,
+    matrix: Array,
+    ids: list[str] | None = None,
+    words: list[str] | None = None,
+    format: str = "array",
+    mapped_anew: Callable[[], Array] | None = None,
+) -> VectorFile:
+    """A matrix in memory or on disk.
+
+    mapped_anew: maps the file again for each batch, so that earlier ones leave memory.
+    """
+    if matrix.ndim != 2 or not matrix.shape[1] or matrix.dtype.kind not in "fiub":
+        raise InputError(
+            f"{name}: holds {matrix.dtype} of shape {matrix.shape}. Save numbers of shape "
+            "(rows, width)."
+        )
+    rows, width = matrix.shape
+    keys = {column: cells for column, cells in (("id", ids), ("word", words)) if cells is not None}
+    for column, cells in keys.items():
+        if len(cells) != rows:
+            raise InputError(
+                f"{name}: has {len(cells):,} {column}s for {rows:,} vectors. Give one a row."
+            )
+    schema = pa.schema(dict.fromkeys(keys, pa.string()))
+
+    def batches() -> Iterator[VectorBatch]:
+        step = max(min(BATCH_BYTES // (4 * width), BATCH_ROWS), 1)
+        for start in range(0, rows, step):
+            part = (mapped_anew() if mapped_anew else matrix)[start : start + step]
+            numbers = start + 1 + np.arange(len(part))
+            some = {column: cells[start : start + step] for column, cells in keys.items()}
+            yield VectorBatch(
+                pa.table(some, schema),
+                numbers,
+                finite(name, part, numbers, some.get("word")),
+                np.zeros(len(part), bool),
+                some.get("id"),
+                some.get("word"),
+            )
+
+    return VectorFile(
+        name,
+        format,
+        width,
+        rows,
+        schema,
+        batches,
+        id_column="id" if "id" in keys else None,
+        word_column="word" if "word" in keys else None,
+        array=matrix,
+    )
 
 
 def pickled(path: Path) -> InputError:
@@ -22,22 +84,31 @@ def pickled(path: Path) -> InputError:
     )
 
 
-def _header(stream: IO[bytes], path: Path) -> int:
-    """The bytes that a .npy stream says it holds."""
-    is_old = npy.read_magic(stream) == (1, 0)
-    shape, _, dtype = (npy.read_array_header_1_0 if is_old else npy.read_array_header_2_0)(stream)
-    if dtype.hasobject:
-        raise pickled(path)
-    return math.prod(shape) * dtype.itemsize
+def open_npy(path: Path) -> VectorFile:
+    def mapped() -> Array:
+        return np.load(path, mmap_mode="r", allow_pickle=False)  # type: ignore[no-any-return]
 
-
-def read_npy(path: Path) -> Contents:
     with path.open("rb") as stream:
-        _header(stream, path)
-    return None, np.load(path, mmap_mode="r", allow_pickle=False)
+        _stated_bytes(stream, path)
+    return of_matrix(str(path), mapped(), mapped_anew=mapped)
 
 
-def read_npz(path: Path) -> Contents:
+def open_vecs(path: Path) -> VectorFile:
+    """Each row is its width as an int32, and then its values."""
+    width = int(np.fromfile(path, "<i4", 1).sum())
+    if not 0 < width <= limits.COLUMNS:
+        raise ValueError(f"its first vector would have {width:,} values")
+    row = np.dtype([("width", "<i4"), ("values", VECS[path.suffix.lower()], (width,))])
+    if (np.memmap(path, row, "r")["width"] != width).any():
+        raise ValueError("its vectors differ in width")
+
+    def mapped() -> Array:
+        return np.memmap(path, row, "r")["values"]
+
+    return of_matrix(str(path), mapped(), mapped_anew=mapped)
+
+
+def open_npz(path: Path, chosen: str | None) -> VectorFile:
     arrays = {}
     with open_zip(path, str(path), limits.VECTOR_BYTES) as archive:
         if any(name.endswith(".pkl") for name in archive.namelist()):
@@ -45,32 +116,46 @@ def read_npz(path: Path) -> Contents:
         for entry in archive.infolist():
             if entry.filename.endswith(".npy"):
                 with archive.open(entry) as stream:
-                    if _header(stream, path) > entry.file_size:
+                    if _stated_bytes(stream, path) > entry.file_size:
                         raise ValueError(f"{entry.filename} is shorter than its header says")
                     stream.seek(0)
                     arrays[entry.filename[:-4]] = npy.read_array(stream, allow_pickle=False)
-    lists = {k: a for k, a in arrays.items() if a.ndim == 1 and a.dtype.kind in "US"}
-    # Whole numbers are ids only where their name says so.
-    lists = lists or {k: a.astype(str) for k, a in arrays.items() if a.ndim == 1 and k in _IDS}
-    matrix = arrays[the_matrix(path, [k for k, a in arrays.items() if a.ndim == 2])]
-    name = the_words(list(lists))
-    if name is None:
-        return None, matrix
-    return [w.decode() if isinstance(w, bytes) else w for w in lists[name].tolist()], matrix
+    matrices = [name for name, array in arrays.items() if array.ndim == 2]
+    matrix = arrays[chosen if chosen in matrices else the_vectors(str(path), matrices)]
+    ids = [name for name in _ID_NAMES if name in arrays and arrays[name].ndim == 1]
+    texts = [n for n, a in arrays.items() if a.ndim == 1 and a.dtype.kind in "US" and n not in ids]
+    words = [name for name in texts if column_key(name) in (*WORD_NAMES, *TEXT_NAMES, "tokens")]
+    if not ids and len(words := words or texts) > 1:
+        raise InputError(f"{path}: has several lists of strings ({listed(words)}). Call one 'ids'.")
+
+    def cells(names: list[str]) -> list[str] | None:
+        return [as_cell(value) for value in arrays[names[0]].tolist()] if names else None
+
+    return of_matrix(str(path), matrix, cells(ids), cells(words))
 
 
-def read_safetensors(path: Path) -> Contents:
+def open_safetensors(path: Path, chosen: str | None) -> VectorFile:
     from safetensors import SafetensorError, deserialize, safe_open
 
     try:
         with safe_open(path, framework="numpy") as file:
             slices = {key: file.get_slice(key) for key in file.keys()}  # noqa: SIM118
-            name = the_matrix(path, [k for k, s in slices.items() if len(s.get_shape()) == 2])
+            matrices = [key for key, tensor in slices.items() if len(tensor.get_shape()) == 2]
+            name = chosen if chosen in matrices else the_vectors(str(path), matrices)
             if slices[name].get_dtype() != "BF16":
-                return None, file.get_tensor(name)
+                return of_matrix(str(path), file.get_tensor(name))
         # NumPy has no bfloat16, which is the upper half of a float32.
         tensor = dict(deserialize(path.read_bytes()))[name]
     except (SafetensorError, TypeError, AttributeError) as error:
         raise ValueError(str(error)) from error
     halves = np.frombuffer(tensor["data"], "<u2").reshape(tensor["shape"])
-    return None, (halves.astype(np.uint32) << 16).view(np.float32)
+    return of_matrix(str(path), (halves.astype(np.uint32) << 16).view(np.float32))
+
+
+def _stated_bytes(stream: IO[bytes], path: Path) -> int:
+    """The bytes that a .npy stream says it holds."""
+    is_old = npy.read_magic(stream) == (1, 0)
+    shape, _, dtype = (npy.read_array_header_1_0 if is_old else npy.read_array_header_2_0)(stream)
+    if dtype.hasobject:
+        raise pickled(path)
+    return math.prod(shape) * dtype.itemsize

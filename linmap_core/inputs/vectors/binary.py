@@ -1,17 +1,24 @@
-"""word2vec's binary files and fastText's models, which gensim reads."""
+"""word2vec's binary files, and fastText's models."""
 
 import re
 import struct
+from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
+
+import numpy as np
 
 from linmap_core.context import warn
 from linmap_core.errors import InputError
 from linmap_core.inputs import limits
-from linmap_core.inputs.vectors.columns import Contents
+from linmap_core.inputs.batches import batched
+from linmap_core.inputs.text import read_blocks
+from linmap_core.inputs.vectors.arrays import of_matrix
+from linmap_core.inputs.vectors.files import WORD_SCHEMA, VectorBatch, VectorFile, word_batch
 
 FASTTEXT = struct.pack("<i", 793712314)
 _WORD2VEC = re.compile(rb"\s*(\d{1,12}) +(\d{1,12}) *\r?\n")
+_LONGEST_WORD = 2**16
 
 
 def need_gensim(work: str) -> None:
@@ -23,38 +30,50 @@ def need_gensim(work: str) -> None:
 
 
 def is_word2vec(head: bytes) -> bool:
-    """About a tenth of the bytes of floats are control characters, which text hardly has."""
+    """Whether a file is in word2vec's binary format, for which there is no agreed ending.
+
+    About a tenth of the bytes of floats are control characters, which text hardly has.
+    """
     controls = len(re.findall(rb"[\0-\x08\x0e-\x1f]", head[:65536]))
     return bool(_WORD2VEC.match(head)) and 100 * controls > len(head[:65536])
 
 
-def read_word2vec(path: Path, head: bytes, size: int) -> Contents:
+def open_word2vec(path: Path, head: bytes) -> VectorFile:
+    """Not through gensim, which can only load the whole file."""
     rows, width = map(int, head.split(maxsplit=2)[:2])
-    limits.check_shape(path, rows, width)
-    if 4 * rows * width > size:
-        raise InputError(
-            f"{path}: its first line promises {rows:,} vectors of {width:,} values, more than "
-            "the file holds. Copy it again."
-        )
-    need_gensim(f"Reading {path}")
-    from gensim.models import KeyedVectors
+    limits.check_shape(path, columns=width)
 
-    loaded = KeyedVectors.load_word2vec_format(
-        str(path.resolve()), binary=True, unicode_errors="replace"
-    )
-    count = len(loaded.key_to_index)
-    if count < rows:
-        warn(f"{path}: {rows - count:,} rows repeat an earlier word, and were left out.")
-    return list(loaded.index_to_key[:count]), loaded.vectors[:count]
+    def batches() -> Iterator[VectorBatch]:
+        done = damaged = 0
+        for part in batched(_entries(path, 4 * width), lambda entry: len(entry[1])):
+            words = [word for word, _ in part]
+            values = np.frombuffer(b"".join(vector for _, vector in part), "<f4")
+            numbers = done + 1 + np.arange(len(part))
+            yield word_batch(str(path), words, values.reshape(len(part), width), numbers)
+            done += len(part)
+            damaged += sum(1 for word in words if "\ufffd" in word)
+        if done != rows:
+            raise InputError(
+                f"{path}: its first line promises {rows:,} vectors of {width:,} values, and it "
+                f"holds {done:,}. Copy it again."
+            )
+        if damaged:
+            warn(f"{path}: {damaged:,} words hold bytes that are not UTF-8.")
+
+    return VectorFile(str(path), "word2vec", width, rows, WORD_SCHEMA, batches, word_column="word")
 
 
-def read_fasttext(path: Path, head: bytes, size: int) -> Contents:
+def open_fasttext(path: Path, head: bytes) -> VectorFile:
     """The vocabulary's vectors with their subwords, as in the model's .vec file."""
     need_gensim(f"Reading {path}")
     refusal = InputError(
         f"{path}: a fastText model that is supervised, quantised or cut short. Give its word "
         "vectors as a .vec file."
     )
+    size = 0
+    for block in read_blocks(path):
+        size += len(block)
+        limits.check_unpacked(path, size, limits.VECTOR_BYTES)
     try:
         width, buckets, entries, rows = struct.unpack_from("<8xi28xi20xii", head)
         limits.check_shape(path, rows, width)
@@ -66,4 +85,19 @@ def read_fasttext(path: Path, head: bytes, size: int) -> Contents:
         loaded = load_facebook_vectors(str(path.resolve()))
     except (struct.error, AssertionError, NotImplementedError, MemoryError) as error:
         raise refusal from error
-    return list(loaded.index_to_key), loaded.vectors
+    return of_matrix(str(path), loaded.vectors, words=list(loaded.index_to_key), format="word2vec")
+
+
+def _entries(path: Path, size: int) -> Iterator[tuple[str, bytes]]:
+    """Each word, and the `size` bytes of its vector."""
+    rest = None
+    for block in read_blocks(path):
+        data = block.lstrip().partition(b"\n")[2] if rest is None else rest + block
+        start = 0
+        while (space := data.find(b" ", start)) >= 0 and space + 1 + size <= len(data):
+            word = data[start:space].lstrip(b"\n").decode(errors="replace")
+            start = space + 1 + size
+            yield word, data[space + 1 : start]
+        rest = data[start:]
+        if len(rest) > size + _LONGEST_WORD:
+            return

@@ -1,144 +1,359 @@
-"""Which of a file's columns hold the vectors, which one the words, and which neither."""
+"""Vectors in a table: which columns hold them, which one the ids and which one the words."""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
-from pathlib import Path
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from decimal import Decimal
+from itertools import islice, pairwise
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from linmap_core.context import warn
 from linmap_core.errors import InputError
-from linmap_core.inputs.tables import column_key
+from linmap_core.inputs.batches import Batch, TableFile, as_strings, listed, of_grid, pick
+from linmap_core.inputs.grids import SEPARATORS, column_key, filled_width, find_table, grids
+from linmap_core.inputs.tables import find_role, like_ids
+from linmap_core.inputs.text import File
+from linmap_core.inputs.vectors.files import (
+    FORMATS,
+    NULLS,
+    NoVectorsError,
+    VectorBatch,
+    VectorFile,
+    as_numbers,
+    finite,
+    split_lists,
+    stack_lists,
+)
 from linmap_core.spaces import Array
 
-# A file's words or ids, if it has any, and its matrix, both unchecked.
-Contents = tuple[list[str] | None, Array]
-FORMATS = ".npy, .npz, safetensors, Parquet, CSV, TSV, word2vec text or binary, or fastText"
-SAMPLE_ROWS = 200
+VECTOR_NAMES = ("vectors", "vector", "embeddings", "embedding", "values")
+ID_NAMES = ("ids", "uuid", "pk", "doc_id", "corpus-id", "document_id", "docno", "passage_id")
+ID_NAMES += ("pid", "query_id", "qid", "question_id")
+WORD_NAMES = ("word", "words", "token", "term", "vocab")
+TEXT_NAMES = ("text", "sentence")
 NUMBER = re.compile(r"[-+−]?((\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|nan|inf(inity)?)", re.I | re.A)
-_WORD_NAMES = ("word", "words", "token", "tokens", "term", "vocab", "text", "sentence", "id")
-_VECTOR_NAMES = ("vectors", "vector", "embeddings", "embedding")
-_ID_NAME = re.compile(r"|.*id|idx|index(level\d+)?|row(names?|number)?|unnamed:0|\.\.\.1|x")
-_OTHER_NAME = re.compile(r"label|class|cluster|target|count|freq(uency)?|rank|year|weight|score")
+SAMPLE_ROWS = 200
+# The keys of the names that pandas and R give to a column of row labels.
+_UNNAMED = re.compile(r"|index(level\d+)?|rownames?|unnamed:\d+|\.\.\.1")
+_FRACTION = re.compile(r"\d[.,]\d")
+_LIST = re.compile(rf"[\[{{(]?\s*({NUMBER.pattern})(\s*,\s*|\s+)({NUMBER.pattern})", re.I | re.A)
 # In fewer rows, a true dimension may hold only whole numbers by chance.
 _TELLING_ROWS = 10
 
+Sample = Mapping[str, list[str]]
 
-def the_matrix(path: Path, names: list[str]) -> str:
-    chosen = names if len(names) == 1 else [n for n in names if column_key(n) in _VECTOR_NAMES]
-    if len(chosen) != 1:
-        found = f"several matrices ({_listed(names)})" if names else "no matrix"
+
+def open_delimited(file: File) -> TableFile:
+    """Vectors as pandas, R, NumPy and databases save them, with a header or without one."""
+    reading = find_table(
+        file, grids(file, separators=SEPARATORS + " "), VECTOR_NAMES, _holds_vector
+    )
+    rows, first = [cells for _, cells in reading.head], reading.first
+    while (
+        first + 1 < len(rows)
+        and rows[first][0].startswith("#")
+        and not _holds_vector(rows[first])
+        and not _holds_vector(rows[first + 1])
+    ):
+        first += 1
+    if _is_header(rows[first], rows[-3:]):
+        first += 1
+    header = rows[first - 1] if first and _is_header(rows[first - 1], rows[-3:]) else []
+    # NumPy starts a header with "#", and R gives the column of row names no name.
+    header = header[1:] if header[:1] == ["#"] and not rows[-1][0].isdigit() else header
+    width = max(map(filled_width, rows[first:]), default=0)
+    if len(header) < width - 1 or not header:
+        header = [""] * filled_width(rows[first])
+    elif len(header) == width - 1 and filled_width(rows[first]) == width:
+        header = ["", *header]
+    return of_grid(file, reading.grid, [name.removeprefix("# ") for name in header], skip=first)
+
+
+def of_table(table: TableFile, columns: Mapping[str, str]) -> VectorFile:
+    """The vectors of a table. `columns` may name its `vector`, `vector_id`, `id` and `text`."""
+    first = next(table.batches(), Batch(table.schema.empty_table(), np.empty(0, int)))
+    head, fields = first.columns[:SAMPLE_ROWS], table.fields
+    sample = {
+        name: [cell.strip() for cell in as_strings(pick(head, name))]
+        for name, kind in fields.items()
+        if not pa.types.is_nested(kind)
+    }
+    given = {role: table.find(name) for role, name in columns.items() if name}
+    has_text = any(given.get(name) or table.matches(name) for name in TEXT_NAMES)
+    lists = _list_columns(fields, sample, has_text)
+    if given.get("vector") or lists:
+        values = [given.get("vector") or the_vectors(table.name, lists)]
+        width = _first_width(table, values[0])
+    elif columns.get("vector"):
         raise InputError(
-            f"{path}: holds {found}. Save one of shape (rows, width), or call it 'vectors'."
+            f"{table.name}: there is no column {columns['vector']!r}. It has {listed([*fields])}."
+        )
+    else:
+        values = _dimensions(table, sample, has_text)
+        width = len(values)
+    is_listed = bool(given.get("vector") or lists)
+    rest = {name: cells for name, cells in sample.items() if name not in {*values, *lists}}
+    id_column, word_column, candidates = _key_columns(table, rest, given)
+    if columns.get("vector_id") == "":
+        id_column, candidates = None, []
+    is_unnamed = id_column in _unnamed(table)
+
+    def batches() -> Iterator[VectorBatch]:
+        for batch in table.batches():
+            if is_listed:
+                cells = _as_lists(table.name, values[0], batch)
+                matrix, is_missing = stack_lists(table.name, cells, width, batch.numbers)
+            else:
+                matrix, is_missing = _stack_columns(table.name, values, batch)
+            ids = _ids(table.name, id_column, batch, is_unnamed) if id_column else None
+            words = as_strings(pick(batch.columns, word_column)) if word_column else None
+            words = words and [word.strip() or word for word in words]
+            matrix = finite(table.name, matrix, batch.numbers, words or ids)
+            yield VectorBatch(batch.columns, batch.numbers, matrix, is_missing, ids, words)
+
+    return VectorFile(
+        table.name,
+        "table",
+        width,
+        table.rows,
+        table.schema,
+        batches,
+        vector_columns=values,
+        other_vectors=[name for name in lists if name not in values],
+        id_column=id_column,
+        word_column=word_column,
+        id_candidates=candidates,
+    )
+
+
+def the_vectors(name: str, candidates: list[str]) -> str:
+    """The only candidate, or the only one that has one of `VECTOR_NAMES`."""
+    chosen = candidates if len(candidates) == 1 else list(filter(_has_vector_name, candidates))
+    if len(chosen) != 1:
+        found = f"several sets of vectors ({listed(candidates)})" if candidates else "no matrix"
+        raise InputError(
+            f"{name}: holds {found}. Call one 'vectors', or name it with --columns vector=NAME "
+            "(--column NAME for apply)."
         )
     return chosen[0]
 
 
-def the_words(names: list[str]) -> str | None:
-    usual = (name for key in _WORD_NAMES for name in names if column_key(name) == key)
-    return next(usual, names[0] if len(names) == 1 else None)
-
-
-def sort_columns(
-    path: Path, names: Sequence[str] | None, sample: Sequence[Sequence[str]], lists: Sequence[int]
-) -> tuple[int | None, list[int]]:
-    """The places of the words and of the values. Other columns are named in a note.
-
-    sample: the first cells of each column, as text.
-    lists: the columns that hold a whole vector in each cell.
-    """
-    labels = list(names or (f"column {place + 1}" for place in range(len(sample))))
-    numeric = [i for i, cells in enumerate(sample) if i not in lists and is_numeric(cells)]
-    if lists:
-        values = [labels.index(the_matrix(path, [labels[i] for i in lists]))]
-    else:
-        values = _without_whole_edges(_named_alike(names, numeric, sample), sample)
-    if not values:
-        raise InputError(f"{path}: has no column of numbers. Vectors come as {FORMATS}.")
-    rest = sorted(set(range(len(sample))) - set(values))
-    word = _word_column(labels, sample, [i for i in rest if i not in lists], set(numeric))
-    if unused := [labels[i] for i in rest if i != word]:
-        warn(f"{path}: columns that are no part of the vectors were left out: {_listed(unused)}.")
-    return word, values
-
-
-def is_numeric(cells: Sequence[str]) -> bool:
-    """Most cells decide, so that a faulty one is then refused with its line."""
-    return 2 * sum(bool(NUMBER.fullmatch(cell.strip())) for cell in cells) > len(cells)
-
-
-def is_numbering(ids: Sequence[object]) -> bool:
+def is_numbering(ids: Sequence[str]) -> bool:
     """Whether these are the rows' own numbers, from 0 or from 1."""
-    return any(all(str(id_) == str(n) for n, id_ in enumerate(ids, first)) for first in (0, 1))
+    return any(all(id_ == str(n) for n, id_ in enumerate(ids, first)) for first in (0, 1))
 
 
-def as_id(cell: str) -> str:
-    """A whole number in one spelling, for NumPy and R write ids as floats."""
-    is_float = NUMBER.fullmatch(cell.strip()) and not cell.isdigit() and _is_whole([cell])
-    return str(int(as_number(cell))) if is_float else cell
+def _is_header(cells: list[str], last_rows: list[list[str]]) -> bool:
+    """A header holds names, or rising whole numbers, since pandas calls its columns 0, 1, 2."""
+    if any(map(_is_list, cells)):
+        return False
+    numbers = [cell for cell in map(str.strip, cells) if NUMBER.fullmatch(cell)]
+    is_rising = all(map(str.isdigit, numbers)) and all(
+        int(a) < int(b) for a, b in pairwise(numbers)
+    )
+    has_fractions = any(_FRACTION.search(cell) for row in last_rows for cell in row)
+    return not numbers or (is_rising and (has_fractions or len(numbers) > 3))
 
 
-def as_number(cell: str) -> float:
-    return float(cell.replace(",", ".").replace("−", "-"))
+def _holds_vector(cells: list[str]) -> bool:
+    some = [cell.strip() for cell in cells[:25] + cells[25:][-25:]]
+    return any(map(_is_list, some)) or sum(1 for cell in some if NUMBER.fullmatch(cell)) > 1
 
 
-def _named_alike(
-    names: Sequence[str] | None, numeric: list[int], sample: Sequence[Sequence[str]]
-) -> list[int]:
-    """Dimensions are named in a series, as 0, V1 or dim_2 are, or at least not as ids are."""
-    if names is None:
-        return numeric
-    stems = {i: m[1] for i in numeric if (m := re.fullmatch(r"(\D*)\d+", names[i].strip()))}
-    stems = {i: stem for i, stem in stems.items() if not _ID_NAME.fullmatch(column_key(names[i]))}
-    series = {stem for stem, count in Counter(stems.values()).items() if count > 1}
-    if series:
-        return [i for i, stem in stems.items() if stem in series]
-    keys = {i: column_key(names[i]) for i in numeric}
-    return [
-        i
-        for i, key in keys.items()
-        if not _OTHER_NAME.fullmatch(key) and not (_ID_NAME.fullmatch(key) and _is_whole(sample[i]))
-    ]
+def _is_list(cell: str) -> bool:
+    """Whether the cell starts as "[1, 2]", "{1,2}", "0.5,1.5" and "0.5 1.5" do."""
+    start = cell[:100].strip()
+    if not _LIST.match(start) or re.search(r"[a-df-z]{2}", re.sub("nan|inf", "", start.lower())):
+        return False
+    return start[0] in "[{(" or "." in start or len(re.split(r"[\s,]+", start)) > 3
 
 
-def _without_whole_edges(places: list[int], sample: Sequence[Sequence[str]]) -> list[int]:
+def _has_vector_name(name: str) -> bool:
+    inner = column_key(name.rpartition(".")[2])
+    return column_key(name) in VECTOR_NAMES or (inner in VECTOR_NAMES and inner != "values")
+
+
+def _list_columns(fields: Mapping[str, pa.DataType], sample: Sample, has_text: bool) -> list[str]:
+    """The columns with a vector in each cell.
+
+    Lists of whole numbers are tokens or offsets, unless their name says that they are vectors, or
+    the table has neither texts nor other lists.
+    """
+    sure, whole = [], []
+    for name, kind in fields.items():
+        if name in sample:
+            cells = [cell for cell in sample[name] if cell not in NULLS]
+            is_list = 2 * sum(map(_is_list, cells)) > len(cells)
+            has_fractions = any("." in cell for cell in cells)
+            # Under such a name, cells that cannot be read are an error, and no other column.
+            is_list = is_list or (_has_vector_name(name) and not _is_numeric(cells))
+        else:
+            item = getattr(kind, "value_type", pa.null())
+            has_fractions = pa.types.is_floating(item) or pa.types.is_decimal(item)
+            is_list = has_fractions or pa.types.is_integer(item) or _has_vector_name(name)
+        if is_list and (has_fractions or _has_vector_name(name)):
+            sure.append(name)
+        elif is_list:
+            whole.append(name)
+    return sure if sure or has_text else whole
+
+
+def _dimensions(table: TableFile, sample: Sample, has_text: bool) -> list[str]:
+    """The columns of a table that has one for each dimension."""
+    written = dict(zip(table.schema.names, table.header, strict=True))
+    numeric = [name for name, cells in sample.items() if _is_numeric(cells)]
+    series = defaultdict(list)
+    for name in numeric:
+        if stem := re.fullmatch(r"(\D*)\d+", written.get(name, name)):
+            series[stem[1]].append(name)
+    found = [names for names in series.values() if len(names) > 1]
+    if len(found) > 1:
+        raise InputError(
+            f"{table.name}: holds several series of columns, from {listed([n[0] for n in found])}. "
+            "Keep only those of one model."
+        )
+    # Names such as V1 and V2 are sure. pandas' 0, 1, 2 may number a column of ids as well.
+    names = _without_counts(found[0] if found else numeric, sample)
+    if found and not written.get(found[0][0], "").isdigit():
+        has_fractions = not all(_is_whole(sample[name]) for name in found[0])
+        names = found[0] if has_fractions or not has_text else []
+    if (has_text and not found) or len(names) < min(2, len(sample)) or not names:
+        raise NoVectorsError(
+            f"{table.name}: has no vectors among its columns, {listed([*table.fields])}. Give a "
+            "column of lists, or columns of numbers named in a series, such as V1, V2."
+        )
+    if not found and any(written.get(name) for name in names):
+        warn(f"{table.name}: the columns {listed(names)} were read as the vectors' dimensions.")
+    return names
+
+
+def _without_counts(names: list[str], sample: Sample) -> list[str]:
     """Whole numbers before or after the fractions are ids, counts or labels. Zeros are not."""
 
-    def is_count(place: int) -> bool:
-        cells = sample[place]
+    def is_count(cells: list[str]) -> bool:
         is_telling = len(cells) >= _TELLING_ROWS or not re.search(r"[.,]", "".join(cells))
-        return is_telling and _is_whole(cells) and any(as_id(cell) != "0" for cell in cells)
+        return (
+            is_telling
+            and _is_whole(cells)
+            and any(_whole(cell) not in ("0", "-0") for cell in cells)
+        )
 
-    if all(_is_whole(sample[place]) for place in places):
-        ids = [as_id(cell) for cell in sample[places[0]]] if len(places) > 1 else []
-        return places[len(ids) >= _TELLING_ROWS and is_numbering(ids) :]
-    kept = [n for n, place in enumerate(places) if not is_count(place)]
-    return places[kept[0] : kept[-1] + 1]
+    if all(_is_whole(sample[name]) for name in names):
+        first = sample[names[0]] if names else []
+        is_index = len(first) >= _TELLING_ROWS and is_numbering([_whole(cell) for cell in first])
+        names = names[1:] if is_index else names
+        return [name for name in names if column_key(name) not in ("id", *ID_NAMES)]
+    kept = [at for at, name in enumerate(names) if not is_count(sample[name])]
+    return names[kept[0] : kept[-1] + 1]
+
+
+def _key_columns(
+    table: TableFile, rest: Sample, given: Mapping[str, str | None]
+) -> tuple[str | None, str | None, list[str]]:
+    """The columns of ids and of words, and the candidates if neither is known by its name."""
+    id_column = given.get("vector_id") or given.get("id")
+    others = [name for name in table.fields if name not in rest]
+    id_column = id_column or find_role(table, "id", ID_NAMES, others, flag="vector_id")
+    word_column = given.get("text") or find_role(table, "word", WORD_NAMES, others, flag="text")
+    word_column = word_column or find_role(table, "text", TEXT_NAMES, others)
+    if id_column:
+        return id_column, word_column, []
+    unnamed = _unnamed(table)
+    numbering = [n for n, cells in rest.items() if is_numbering([_whole(c) for c in cells])]
+    free = [name for name in rest if name != word_column and name not in numbering]
+    as_ids = like_ids({name: rest[name] for name in free})
+    if word_column:
+        return None, word_column, as_ids
+    # Words may repeat and hold spaces, but a column that often repeats itself holds labels.
+    like_words = [
+        name
+        for name in free
+        if not _is_numeric(rest[name]) and len(set(rest[name])) > 0.9 * len(rest[name])
+    ]
+    candidates = [n for n in free if n in like_words or n in as_ids or n in unnamed]
+    candidates = [n for n in candidates if any(rest[n])]
+    labels = [name for name in candidates[:1] if name in unnamed]
+    if not labels and len(candidates) != 1:
+        return (numbering[0] if numbering and not candidates else None), None, candidates
+    key = (labels or candidates)[0]
+    return (key, None, []) if _is_numeric(rest[key]) else (None, key, [])
+
+
+def _unnamed(table: TableFile) -> list[str]:
+    named = zip(table.schema.names, table.header, strict=True)
+    return [name for name, written in named if _UNNAMED.fullmatch(column_key(written))]
+
+
+def _is_numeric(cells: Sequence[str]) -> bool:
+    """Most cells decide, so that a faulty one is then refused with its row."""
+    filled = [cell for cell in cells if cell]
+    return 2 * sum(1 for cell in filled if NUMBER.fullmatch(cell)) > len(filled)
 
 
 def _is_whole(cells: Sequence[str]) -> bool:
-    return all(as_number(cell).is_integer() for cell in cells if NUMBER.fullmatch(cell.strip()))
+    return all(_whole(cell).lstrip("-+").isdigit() for cell in cells if NUMBER.fullmatch(cell))
 
 
-def _word_column(
-    labels: list[str], sample: Sequence[Sequence[str]], places: list[int], numeric: set[int]
-) -> int | None:
-    """Text before numbers, then a usual name, then the fewest repeats. Numbers must be ids."""
-
-    def rank(place: int) -> tuple[bool, int, int]:
-        key = column_key(labels[place])
-        usual = _WORD_NAMES.index(key) if key in _WORD_NAMES else len(_WORD_NAMES)
-        return place in numeric, usual, -len(set(sample[place]))
-
-    def could_be(place: int) -> bool:
-        key, cells = column_key(labels[place]), sample[place]
-        if place not in numeric:
-            return any(cells)
-        is_first = place == 0 and not _OTHER_NAME.fullmatch(key)
-        return _is_whole(cells) and (is_first or bool(_ID_NAME.fullmatch(key)))
-
-    return min(filter(could_be, places), key=rank, default=None)
+def _whole(cell: str) -> str:
+    """A whole number that NumPy or R wrote as a float, in its digits. Any other cell as it is."""
+    if not re.fullmatch(r"-?\d+[.,]\d+(e[-+]\d\d)?", cell):
+        return cell
+    number = Decimal(cell.replace(",", "."))
+    return str(int(number)) if number == int(number) else cell
 
 
-def _listed(names: list[str]) -> str:
-    more = f" and {len(names) - 6:,} more" if len(names) > 6 else ""
-    return ", ".join(repr(name[:30]) for name in names[:6]) + more
+def _ids(name: str, column: str, batch: Batch, is_unnamed: bool) -> list[str]:
+    cells = pick(batch.columns, column)
+    if pa.types.is_floating(cells.type):
+        values = np.abs(np.nan_to_num(cells.to_numpy()))
+        if (np.spacing(values) > 1).any():
+            raise InputError(
+                f"{name}: the ids in {column!r} were saved as floats, which lost their last "
+                "digits. Export them as text or as integers."
+            )
+    ids = [cell.strip() for cell in as_strings(cells)]
+    return [_whole(id_) for id_ in ids] if is_unnamed else ids
+
+
+def _as_lists(name: str, column: str, batch: Batch) -> pa.Array:
+    cells = pick(batch.columns, column).combine_chunks()
+    if pa.types.is_dictionary(cells.type):
+        cells = cells.dictionary_decode()
+    if cells.type in (pa.string(), pa.large_string(), pa.string_view(), pa.null()):
+        return split_lists(cells.cast(pa.string()))
+    if not hasattr(cells.type, "value_type") or pa.types.is_nested(cells.type.value_type):
+        raise InputError(
+            f"{name}: the column {column!r} holds {cells.type}. Save one list of numbers a row."
+        )
+    return cells
+
+
+def _first_width(table: TableFile, column: str) -> int:
+    for batch in table.batches():
+        lists = _as_lists(table.name, column, batch)
+        widths = pc.list_value_length(lists).fill_null(0).to_numpy()
+        for row in islice(np.flatnonzero(widths), 1):
+            # A column that holds no numbers is refused now, and not for its width.
+            stack_lists(table.name, lists[row : row + 1], widths[row], batch.numbers[row:][:1])
+            return int(widths[row])
+    if table.rows == 0:
+        return int(getattr(table.fields.get(column), "list_size", 0))
+    raise InputError(f"{table.name}: no row has a vector in {column!r}. Vectors come as {FORMATS}.")
+
+
+def _stack_columns(name: str, columns: list[str], batch: Batch) -> tuple[Array, Array]:
+    """The matrix, and which rows are blank in every dimension. Those become zeros."""
+    cells = [pick(batch.columns, column).combine_chunks() for column in columns]
+    is_missing = np.ones(len(batch.numbers), bool)
+    for column in cells:
+        if not is_missing.any():
+            break
+        is_missing &= np.isin(as_strings(pa.chunked_array([column])), NULLS)
+    filled = batch.numbers[~is_missing]
+    matrix = np.zeros((len(is_missing), len(cells)))
+    for at, column in enumerate(cells):
+        matrix[~is_missing, at] = as_numbers(name, column.filter(~is_missing), filled.__getitem__)
+    return matrix, is_missing

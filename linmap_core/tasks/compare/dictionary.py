@@ -1,6 +1,5 @@
 """Two vocabularies, and the word list in MUSE's form that pairs them."""
 
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,8 +9,10 @@ import pandas as pd
 from linmap_core.context import warn
 from linmap_core.errors import InputError
 from linmap_core.evaluation.splits import split_by_group
+from linmap_core.inputs.batches import TABLE_ENDINGS
+from linmap_core.inputs.join import normal, word_rows
 from linmap_core.inputs.tables import read_rows
-from linmap_core.inputs.text import read_lines
+from linmap_core.inputs.text import ending, read_lines
 from linmap_core.inputs.vectors import load_vectors
 from linmap_core.spaces import Embeddings, Space
 from linmap_core.tasks.compare.options import FEWEST_ROWS, CompareOptions
@@ -27,28 +28,28 @@ class Vocabulary:
 
     @classmethod
     def read(cls, name: str, file: str, options: CompareOptions) -> "Vocabulary":
-        loaded = load_vectors(file, name)
-        if loaded.words is None:
-            raise InputError(f"{loaded.origin}: has no words. --dictionary needs word vectors.")
-        words = pd.Index([unicodedata.normalize("NFC", w) for w in loaded.words[: options.limit]])
-        kept = ~words.duplicated() & ~loaded.is_zero[: len(words)]
-        if dropped := int((~kept).sum()):
-            warn(f"{loaded.origin}: {dropped:,} repeated words or rows of zeros were left out.")
-        embeddings = Embeddings(Space(name), loaded.matrix[: len(words)][kept])
-        return cls(words[kept], embeddings.halved() if options.compact else embeddings)
+        loaded = load_vectors(file, name, options.columns)
+        rows = word_rows(loaded, limit=options.limit)
+        embeddings = Embeddings(Space(name), loaded.matrix[list(rows.values())])
+        return cls(pd.Index(list(rows)), embeddings.halved() if options.compact else embeddings)
 
 
 def read_dictionary(path: str | Path) -> pd.DataFrame:
     """Each pair of a `word` and a `translation`, once."""
-    pairs = []
+    pairs, unpaired = [], []
     for row, cells in _rows(Path(path)):
-        words = [unicodedata.normalize("NFC", cell.strip()) for cell in cells if cell.strip()]
-        if len(words) not in (0, 2):
+        words = [normal(cell) for cell in cells if cell.strip()]
+        if len(words) > 2:
             raise InputError(
-                f"{path}, row {row}: has {len(words)} part(s), in {' '.join(words)[:60]!r}. Give a "
+                f"{path}, row {row}: has {len(words)} parts, in {' '.join(words)[:60]!r}. Give a "
                 "word and one translation a line, with a tab between them if either has a space."
             )
-        pairs += [words] * bool(words)
+        if len(words) == 2:
+            pairs.append(words)
+        else:
+            unpaired += words
+    if pairs and unpaired:
+        warn(f"{path}: {len(unpaired):,} lines have only one word, and were left out.", unpaired)
     if not pairs:
         raise InputError(f"{path}: has no pairs. Give a word and one translation a line.")
     frame = pd.DataFrame(pairs, columns=["word", "translation"])
@@ -101,16 +102,15 @@ def split_pairs(
             "vector files: letter case counts."
         )
     if len(missing):
-        word, translation = missing.iloc[0][["word", "translation"]]
         warn(
-            f"{len(missing):,} of {len(pairs):,} pairs lack a word's vector, and were left out. "
-            f"The first is {word!r} with {translation!r}."
+            f"{len(missing):,} of {len(pairs):,} pairs lack a word's vector, and were left out.",
+            missing["word"] + " " + missing["translation"],
         )
     return known, covered / listed
 
 
 def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
-    if path.suffix.lower() in (".csv", ".tsv", ".xlsx"):
+    if ending(path) in TABLE_ENDINGS:
         return ((row, cells) for row, *cells in read_rows(path, quoted=False).frame.itertuples())
     lines = enumerate(map(str.strip, read_lines(path)), 1)
     return ((row, line.split("\t" if "\t" in line else None)) for row, line in lines)

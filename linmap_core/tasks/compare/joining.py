@@ -1,6 +1,5 @@
-"""Lines up texts and vector files, by word where the files have words and by row where not."""
+"""The rows that the texts and all files of vectors have in common."""
 
-import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
@@ -9,11 +8,10 @@ import pandas as pd
 
 from linmap_core.context import warn
 from linmap_core.errors import InputError
-from linmap_core.inputs.vectors import Source, Vectors, load_vectors, pair_by_position
+from linmap_core.inputs.join import Rows, join, leader, normal
+from linmap_core.inputs.vectors import Source, Vectors, load_vectors
 from linmap_core.spaces import Array
 from linmap_core.tasks.compare.texts import Texts
-
-_TEXTS = "the texts"
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,112 +22,65 @@ class Given:
     rows: Array
 
 
-def join(
-    texts: Texts | None, files: Mapping[str, Source], need_text: bool
+def common_rows(
+    texts: Texts | None,
+    files: Mapping[str, Source],
+    need_text: bool,
+    columns: Mapping[str, str] | None = None,
 ) -> tuple[Texts, dict[str, Given]]:
     """The texts that every file has a vector for, each once. What is dropped is counted."""
-    loaded = {name: load_vectors(source, name) for name, source in files.items()}
-    leader = _TEXTS
+    loaded = {name: load_vectors(source, name, columns) for name, source in files.items()}
     if texts is None:
-        first = next((f for f in loaded.values() if f.words and not _are_labels(f.words)), None)
-        if need_text and (first is None or _are_numbers(first.words)):
-            raise InputError("Models need texts. Give a table with one text for each vector.")
-        labels = first.words if first else None
-        first = first or next(iter(loaded.values()))
-        labels = labels or [f"row {row + 1}" for row in range(len(first.matrix))]
-        texts, leader = Texts(" and ".join(loaded), pd.DataFrame({"text": labels})), first.origin
+        texts = _of_vectors(loaded, need_text)
     sides = texts.rows[[name for name in ("text", "translation") if name in texts.rows]]
-    keys = {side: _normal(sides[side].tolist()) for side in sides}
-    side_of = _sides(texts, keys, loaded)
-    by_word = {name: _by_word(keys[side_of[name]], leader, file) for name, file in loaded.items()}
-    by_row = [loaded[name] for name, rows in by_word.items() if rows is None]
-    pair_by_position(by_row, None, leader)
-    if by_row and len(by_row) < len(loaded) and leader != _TEXTS:
-        warn(f"{by_row[0].origin} has no words to join by, and was paired by position.")
-    places = {n: np.arange(len(sides)) if rows is None else rows for n, rows in by_word.items()}
+    origin, places = texts.origin or Rows("the texts", len(sides)), {}
+    side_of = _sides(texts, loaded)
+    for side in sides:
+        names = [name for name in loaded if side_of[name] == side]
+        rows = origin if origin.texts else replace(origin, texts=sides[side].tolist())
+        places |= dict(zip(names, join(rows, [loaded[name] for name in names]), strict=True))
     reasons = {
         "have no text": (sides == "").any(axis=1).to_numpy(),
-        "repeat an earlier text": keys["text"].duplicated(),
+        "repeat an earlier text": sides["text"].map(normal).duplicated().to_numpy(),
     }
-    for name, rows in places.items():
-        reasons[f"have no vector in {name}"] = rows < 0
-        reasons[f"are all zeros in {name}"] = loaded[name].is_zero[rows]
+    for name in loaded:
+        reasons[f"have no vector in {name}"] = places[name] < 0
+        reasons[f"are all zeros in {name}"] = loaded[name].is_zero[places[name]]
     keep = np.ones(len(sides), bool)
     for reason, dropped in reasons.items():
         if count := int((keep & dropped).sum()):
             warn(f"{count:,} of {len(sides):,} rows {reason}, and were left out.")
         keep &= ~dropped
-    given = {name: Given(loaded[name].matrix, rows[keep]) for name, rows in places.items()}
+    given = {name: Given(loaded[name].matrix, places[name][keep]) for name in loaded}
     return replace(texts, rows=texts.rows[keep].reset_index(drop=True)), given
 
 
-def _are_labels(words: list[str]) -> bool:
-    """A column that often repeats itself holds labels, which cannot join anything."""
-    return len(set(words)) <= 0.9 * len(words)
+def _of_vectors(files: Mapping[str, Vectors], need_text: bool) -> Texts:
+    """With no data, a file's words or ids stand for the texts."""
+    file, origin = leader(list(files.values()))
+    if need_text and not file.words:
+        raise InputError("Models need texts. Give a table with one text for each vector.")
+    labels = file.keys or [f"row {row + 1}" for row in range(origin.count)]
+    return Texts(" and ".join(files), pd.DataFrame({"text": labels}), origin=origin)
 
 
-def _are_numbers(words: list[str] | pd.Index | None) -> bool:
-    return words is not None and all(map(str.isdigit, words))
-
-
-def _normal(words: list[str]) -> pd.Index:
-    return pd.Index([unicodedata.normalize("NFC", word) for word in words], dtype=object)
-
-
-def _sides(
-    texts: Texts, keys: Mapping[str, pd.Index], files: Mapping[str, Vectors]
-) -> dict[str, str]:
-    """The column in which each file's words are looked up.
+def _sides(texts: Texts, files: Mapping[str, Vectors]) -> dict[str, str]:
+    """The column, `text` or `translation`, in which each file's words are looked up.
 
     A large vocabulary holds most words of both languages. So a file's name decides, or else its
     place, first for `text`, unless it has under half the words there that it has in the other.
     """
     sides = dict.fromkeys(files, "text")
-    if "translation" not in keys:
+    if "translation" not in texts.rows:
         return sides
-    columns = dict(zip(keys, texts.languages, strict=True))
-    named = {column: side for side, column in columns.items()}
-    found = {
-        name: {side: keys[side].isin(_normal(words)).sum() for side in keys}
-        for name, file in files.items()
-        if (words := file.words)
-    }
-    for name, counts in found.items():
-        usual, other = list(keys)[:: 1 if name == next(iter(files)) else -1]
-        sides[name] = named.get(name, other if 2 * counts[usual] < counts[other] else usual)
-        if counts[sides[name]]:
-            warn(f"The words of {name} were looked up in the column {columns[sides[name]]!r}.")
+    column_of = dict(zip(("text", "translation"), texts.languages, strict=True))
+    side_named = {column: side for side, column in column_of.items()}
+    for place, (name, file) in enumerate(files.items()):
+        words = set(map(normal, file.words or ()))
+        found = {side: texts.rows[side].map(normal).isin(words).sum() for side in column_of}
+        if not any(found.values()):
+            continue
+        usual, other = ("text", "translation") if place == 0 else ("translation", "text")
+        sides[name] = side_named.get(name, other if 2 * found[usual] < found[other] else usual)
+        warn(f"The words of {name} were looked up in the column {column_of[sides[name]]!r}.")
     return sides
-
-
-def _by_word(keys: pd.Index, leader: str, file: Vectors) -> Array | None:
-    """The file's row for each key, or -1. None if its rows can only be paired by position."""
-    same_length = len(file.matrix) == len(keys)
-    # Row numbers are ids where the leader's have been sorted or filtered.
-    words = file.ids if leader != _TEXTS and _are_numbers(keys) else file.words
-    if words:
-        own = _normal(words)
-        if own.equals(keys):
-            return np.arange(len(keys))
-        firsts = np.flatnonzero(~own.duplicated())
-        found = own[firsts].get_indexer(keys)
-        rows = np.where(found >= 0, firsts[found], -1)
-        matched = np.flatnonzero(rows >= 0)
-        # Strings that match few texts are ids or labels, unless those few stand in other rows.
-        in_place = same_length and (_are_numbers(own) or own[matched].equals(keys[matched]))
-        may_be_ids = (leader == _TEXTS and in_place) or _are_labels(words)
-        if not (may_be_ids and len(matched) < len(keys) / 2):
-            if not len(matched):
-                raise InputError(
-                    f"{file.origin} has no word in common with {leader}. Files with words are "
-                    "joined by word; save the vectors as .npy to join them by row."
-                )
-            if repeats := len(own) - len(firsts):
-                warn(f"{file.origin}: {repeats:,} rows repeat an earlier word, and were left out.")
-            return rows
-    if not same_length:
-        raise InputError(
-            f"{file.origin} has {len(file.matrix):,} rows, against {len(keys):,} in {leader}. Give "
-            "the same items in the same order, or files with words."
-        )
-    return None

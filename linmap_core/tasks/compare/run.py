@@ -20,7 +20,7 @@ from linmap_core.study.records import Display
 from linmap_core.study.views import Items, Layers
 from linmap_core.tasks.compare.controls import MOST_CONTROL_ROWS
 from linmap_core.tasks.compare.finding import finding
-from linmap_core.tasks.compare.joining import join
+from linmap_core.tasks.compare.joining import common_rows
 from linmap_core.tasks.compare.options import FEWEST_ROWS, CompareOptions
 from linmap_core.tasks.compare.scoring import PAIRS_NOTE, Evidence, score_maps
 from linmap_core.tasks.compare.texts import Texts, read_texts
@@ -35,7 +35,7 @@ MOST_LAYER_ROWS = 2000
 
 def run(options: CompareOptions, context: Context) -> Study:
     texts, models = _texts_and_models(options)
-    texts, given = join(texts, options.vectors or {}, need_text=bool(models))
+    texts, given = common_rows(texts, options.vectors or {}, bool(models), options.columns)
     texts, seed = replace(texts, rows=texts.rows.iloc[: options.limit]), context.seed
     encodings = _encodings(texts, models, len(given), options.layers)
     rows, every_row = texts.rows, np.arange(len(texts.rows))

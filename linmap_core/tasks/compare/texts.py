@@ -7,15 +7,16 @@ from pathlib import Path
 import pandas as pd
 
 from linmap_core.errors import InputError
+from linmap_core.inputs.batches import Data, open_texts
 from linmap_core.inputs.demo_news import CREDIT, read_articles
+from linmap_core.inputs.join import Rows
 from linmap_core.inputs.registry import DATA_SETS, data_folder
-from linmap_core.inputs.tables import column_key, read_table
-from linmap_core.inputs.text import read_text
+from linmap_core.inputs.tables import like_ids, read_table
 from linmap_core.study import open_study
 
 NAMES = ("demo", "sib200")
 REQUIRED = ("text",)
-OPTIONAL = ("label", "split", "translation")
+OPTIONAL = ("id", "label", "split", "translation")
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +25,7 @@ class Texts:
     rows: `text`, and any of `translation`, `label`, `group` and `split`.
     languages: what to call `text` and `translation`, when there are both.
     models: the models that the texts came with.
+    origin: the rows of a table, as files of vectors are joined to them.
     """
 
     title: str
@@ -31,9 +33,12 @@ class Texts:
     credits: tuple[str, ...] = ()
     languages: tuple[str, str] = ("text", "translation")
     models: tuple[str, ...] = ()
+    origin: Rows | None = None
 
 
-def read_texts(data: str | Path | Sequence[str], columns: Mapping[str, str] | None = None) -> Texts:
+def read_texts(data: Data | Sequence[str], columns: Mapping[str, str] | None = None) -> Texts:
+    if isinstance(data, pd.DataFrame):
+        return _of_table("DataFrame", data, columns or {})
     if not isinstance(data, str | Path):
         return Texts("Texts", pd.DataFrame({"text": [str(text) for text in data]}))
     if data in NAMES:
@@ -41,19 +46,29 @@ def read_texts(data: str | Path | Sequence[str], columns: Mapping[str, str] | No
     path = Path(data).expanduser()
     if not path.exists():
         raise InputError(f"{data}: there is no such file. Give a path, or {' or '.join(NAMES)}.")
-    if path.suffix == ".linmap":
-        return _of_study(path)
-    if path.suffix.lower() == ".txt" and not columns:
-        lines = [line.strip() for line in read_text(path).split("\n") if line.strip()]
-        if lines and "text" not in map(column_key, lines[0].split("\t")):
-            return Texts(path.name, pd.DataFrame({"text": lines}))
+    return (
+        _of_study(path) if path.suffix == ".linmap" else _of_table(path.name, path, columns or {})
+    )
+
+
+def _of_table(title: str, source: Data, columns: Mapping[str, str]) -> Texts:
+    text = columns.get("text") or "text"
+    file = open_texts(source, [text, text.partition(".")[0]])
     # A second language changes what is compared, so its column has to be asked for.
-    table = read_table(path, REQUIRED, OPTIONAL, columns={"translation": "", **(columns or {})})
+    table = read_table(file, REQUIRED, OPTIONAL, columns={"translation": "", **columns})
     rows = pd.DataFrame({name: table.strings(name, blank=True) for name in table.frame})
     if "split" in table:
         rows["split"] = table.splits()
-    names = {"text": "text", "translation": "translation", **(columns or {})}
-    return Texts(path.name, rows, languages=(names["text"], names["translation"]))
+    origin = Rows(
+        table.name,
+        len(table),
+        rows.pop("id").tolist() if "id" in table else None,
+        source=source,
+        numbers=table.frame.index.to_numpy(),
+        id_candidates=[] if "id" in table or "id" in columns else like_ids(table.unused),
+    )
+    languages = (text, columns.get("translation", "translation"))
+    return Texts(title, rows, languages=languages, origin=origin)
 
 
 def _demo() -> Texts:

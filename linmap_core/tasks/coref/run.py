@@ -8,7 +8,8 @@ import pandas as pd
 from linmap_core.context import Context, track, warn
 from linmap_core.encoders import parse_model, resolve_device
 from linmap_core.errors import InputError
-from linmap_core.inputs.vectors import check_varied, given_vectors
+from linmap_core.inputs.join import given_vectors
+from linmap_core.inputs.vectors import check_varied
 from linmap_core.maps import fit_all_pairs
 from linmap_core.spaces import Array, Embeddings, by_name, mapped_name
 from linmap_core.study import MapRecord, Study
@@ -154,7 +155,7 @@ def study_of(corpus: Corpus, options: CorefOptions, earlier: Study | None = None
 def _frozen_spaces(passages: MentionPassages, options: CorefOptions) -> list[Embeddings]:
     corpus, rows, spaces = passages.corpus, [mention.row for mention in passages.chosen], []
     texts = corpus.row_texts()
-    for given in given_vectors(options.vectors or {}, len(texts), texts):
+    for given in given_vectors(options.vectors or {}, len(texts), texts, options.columns):
         kept = given.vectors if rows == list(range(len(given))) else given.vectors[rows]
         spaces.append(replace(given, vectors=np.asarray(kept, np.float32)))
     if spaces and corpus.order:

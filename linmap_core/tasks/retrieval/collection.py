@@ -8,6 +8,7 @@ import pandas as pd
 from linmap_core.context import warn
 from linmap_core.errors import InputError
 from linmap_core.evaluation.splits import sample, split_by_group
+from linmap_core.inputs.join import Rows
 from linmap_core.spaces import Array
 from linmap_core.tasks.retrieval.metrics import DEPTH, Judgements
 
@@ -22,12 +23,14 @@ class Contents:
 
     parts: one table of texts, or the documents and then the queries. Each has `id` and `text`,
         and may have `title`, `label`, `split` and `group`.
+    origins: for each part, its rows as files of vectors are joined to them.
     qrels: `query_id`, `doc_id`, `grade`, and the `split` of the query, which may be blank.
     has_text: False where vector files are all that there is, and `text` repeats `id`.
     """
 
     title: str
     parts: tuple[pd.DataFrame, ...]
+    origins: tuple[Rows, ...]
     qrels: pd.DataFrame | None = None
     credits: tuple[str, ...] = ()
     has_text: bool = True
@@ -108,15 +111,19 @@ def _spelt_alike(labels: pd.Series) -> pd.Series:
     """Labels that differ only in case, spacing or a full stop take their first spelling."""
     alike = labels.groupby(folded(labels).str.removesuffix(".")).transform("first")
     if (respelt := alike != labels).any():
-        first = f"{labels[respelt].iloc[0]!r} as {alike[respelt].iloc[0]!r}"
-        warn(f"In {respelt.sum():,} rows, a label was read as one spelt nearly alike: {first}.")
+        warn(
+            f"In {respelt.sum():,} rows, a label was read as one spelt nearly alike.",
+            labels[respelt].unique(),
+        )
     return alike
 
 
 def _without(table: pd.DataFrame, dropped: pd.Series, reason: str, key: str = "id") -> pd.DataFrame:
     if dropped.any():
-        first = table[key][dropped].iloc[0]
-        warn(f"{dropped.sum():,} of {len(table):,} {reason}, and were left out. First: {first!r}.")
+        warn(
+            f"{dropped.sum():,} of {len(table):,} {reason}, and were left out.",
+            table[key][dropped].unique(),
+        )
     return table[~dropped]
 
 
@@ -134,6 +141,14 @@ def _judged(
     documents: pd.DataFrame, queries: pd.DataFrame, qrels: pd.DataFrame
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The queries that have a relevant document, with their splits, and their judgements."""
+    if {"dev", "test"} <= set(qrels["split"]):
+        # Choices are made on dev, so train's queries have no part in the run.
+        is_train = qrels["split"] == "train"
+        spare = set(qrels["query_id"][is_train]) - set(qrels["query_id"][~is_train])
+        queries, qrels = queries[~queries["id"].isin(spare)], qrels[~is_train]
+    is_listed = queries["id"].isin(qrels["query_id"])
+    if is_listed.any():
+        queries = _without(queries, ~is_listed, "queries are in no file of judgements")
     for column, table, what in (("query_id", queries, "query"), ("doc_id", documents, "document")):
         absent = ~qrels[column].isin(table["id"])
         if absent.all():
@@ -156,7 +171,11 @@ def _judged(
 
 
 def _split(queries: pd.DataFrame, lender: pd.DataFrame | None, seed: int) -> pd.DataFrame:
-    """Test queries, and dev ones: those given, or else train's, the `lender`'s or some of test."""
+    """The test queries and the dev queries.
+
+    Dev queries are those that the data marks as dev, or else as train. If there are none, some of
+    the documents in `lender` serve as queries. Without a lender, some test queries are set aside.
+    """
     is_test = queries["split"] == "test"
     if not is_test.any():
         # BEIR's MS MARCO is scored on dev.

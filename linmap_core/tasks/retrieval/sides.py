@@ -3,15 +3,16 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from linmap_core.context import warn
 from linmap_core.encoders import encode
 from linmap_core.errors import InputError
-from linmap_core.inputs.vectors import Vectors, check_varied, load_vectors, pair_by_position
+from linmap_core.inputs.join import Rows, check_complete, join
+from linmap_core.inputs.vectors import Vectors, check_varied, load_vectors
 from linmap_core.spaces import Array, Embeddings, Space, by_name
 from linmap_core.tasks.retrieval.collection import Collection
 from linmap_core.tasks.retrieval.options import DEFAULT_MODELS, RetrievalOptions
+from linmap_core.tasks.retrieval.read.files import query_columns
 
 Files = dict[str, list[Vectors]]
 
@@ -36,7 +37,9 @@ def load_files(options: RetrievalOptions) -> Files:
         of_queries = dict(zip(given, of_queries.values(), strict=True))
     for name in of_queries.keys() - given.keys():
         raise InputError(f"--query-vectors {name}=… needs --vectors {name}=… for the documents.")
-    files = {n: [load_vectors(own[n], n) for own in (given, of_queries) if n in own] for n in given}
+    files = {name: [load_vectors(given[name], name, options.columns)] for name in given}
+    for name, source in of_queries.items():
+        files[name].append(load_vectors(source, name, query_columns(options.columns)))
     for first, *others in files.values():
         if others and others[0].matrix.shape[1] != first.matrix.shape[1]:
             raise InputError(
@@ -58,7 +61,8 @@ def side_names(options: RetrievalOptions) -> list[str]:
 
 def make_sides(collection: Collection, names: list[str], files: Files, compact: bool) -> list[Side]:
     """In the order of `names`. Files are checked before any model is run."""
-    given = {name: _of_files(collection, name, own) for name, own in files.items()}
+    places = _joined(collection, files)
+    given = {name: _of_files(collection, name, files[name], places[name]) for name in files}
     sides = [given.get(name) or _encoded(collection, name) for name in names]
     by_name([side.documents for side in sides])
     return [Side(s.documents.halved(), s.queries.halved()) for s in sides] if compact else sides
@@ -70,58 +74,62 @@ def _encoded(collection: Collection, model: str) -> Side:
     return Side(documents, encode(model, collection.queries["text"].tolist(), role="query"))
 
 
-def _of_files(collection: Collection, name: str, files: list[Vectors]) -> Side:
-    parts = list(collection.contents.parts)
-    if len(files) > len(parts):
+def _joined(collection: Collection, files: Files) -> dict[str, Array]:
+    """For each name, its files' row for each row of the data, documents first."""
+    origins = collection.contents.origins
+    is_used = np.zeros(sum(rows.count for rows in origins), bool)
+    is_used[[*collection.documents.index, *collection.queries.index]] = True
+    apart = [name for name in files if len(files[name]) > 1]
+    if apart and len(origins) == 1:
         raise InputError(
-            f"The data is one table, so --vectors {name}=… needs a vector for each of its rows. "
-            "Leave --query-vectors out, or give the queries with --queries."
+            f"The data is one table, so --vectors {apart[0]}=… needs a vector for each of its "
+            "rows. Leave --query-vectors out, or give the queries with --queries."
         )
-    if len(files) < len(parts):
-        parts = [pd.concat(parts, ignore_index=True)]
-    wanted = [table.index.to_numpy() for table in (collection.documents, collection.queries)]
-    used = np.zeros(sum(map(len, parts)), bool)
-    used[np.concatenate(wanted)] = True
-    needs = np.split(used, [len(parts[0])])
-    places = np.concatenate([_places(*each) for each in zip(files, parts, needs, strict=False)])
+    places: dict[str, list[Array]] = {name: [] for name in files}
+
+    def add(rows: Rows, names: list[str], part: int, is_needed: Array) -> None:
+        for name, found in zip(names, join(rows, [files[n][part] for n in names]), strict=True):
+            file = files[name][part]
+            check_complete(rows, file, found, is_needed)
+            if zeros := int(file.is_zero[found[is_needed]].sum()):
+                warn(
+                    f"{file.origin}: {zeros:,} vectors are missing or all zeros, and match nothing."
+                )
+            places[name].append(found)
+
+    add(_together(origins), [name for name in files if name not in apart], 0, is_used)
+    for part, is_needed in enumerate(np.split(is_used, [origins[0].count]) if apart else ()):
+        add(origins[part], apart, part, is_needed)
+    return {name: np.concatenate(found) for name, found in places.items()}
+
+
+def _together(origins: tuple[Rows, ...]) -> Rows:
+    """The documents and then the queries, for a file that holds the vectors of both."""
+    if len(origins) == 1:
+        return origins[0]
+    documents, queries = origins
+    ids = [*documents.ids, *queries.ids] if documents.ids and queries.ids else None
+    texts = [*documents.texts, *queries.texts] if documents.texts and queries.texts else None
+    return Rows(
+        "the data (its documents, then its queries, unless they are in --query-vectors)",
+        documents.count + queries.count,
+        ids,
+        texts,
+        id_candidates=documents.id_candidates,
+    )
+
+
+def _of_files(collection: Collection, name: str, files: list[Vectors], places: Array) -> Side:
+    """`places` has the files' row for each row of the data."""
+    in_first = collection.contents.origins[0].count if len(files) > 1 else len(places)
 
     def taken(rows: Array) -> Embeddings:
-        is_first = rows < len(parts[0])
+        is_first = rows < in_first
         if is_first.all() and np.array_equal(places[rows], np.arange(len(rows))):
             return Embeddings(Space(name), files[0].matrix[: len(rows)])  # It may stay on disk.
         vectors = np.empty((len(rows), files[0].matrix.shape[1]), np.float32)
-        for file, own in zip(files, (is_first, ~is_first), strict=False):
-            vectors[own] = file.matrix[places[rows[own]]]
+        for file, is_here in zip(files, (is_first, ~is_first), strict=False):
+            vectors[is_here] = file.matrix[places[rows[is_here]]]
         return Embeddings(Space(name), vectors)
 
-    return Side(*map(taken, wanted))
-
-
-def _places(file: Vectors, part: pd.DataFrame, needed: Array) -> Array:
-    """The file's row for each of the part's: by id, else by text, and else by position."""
-    if zeros := int(file.is_zero.sum()):
-        warn(f"{file.origin}: {zeros:,} vectors are all zeros. They were kept, and match nothing.")
-    if file.ids and file.ids != part["id"].tolist():
-        # Row numbers name nothing, unless they are just the table's ids in another order.
-        needed = needed | (file.words is None)
-        known = pd.Series(np.arange(len(file.ids)), file.ids).groupby(level=0).first()
-        for keys in (part["id"], part["text"])[not part["id"].is_unique :]:
-            found = keys.map(known)
-            if found[needed].notna().all():
-                return np.asarray(found.fillna(0), int)
-            if file.words and found[needed].notna().mean() > 0.5:
-                absent = keys[needed & found.isna()]
-                raise InputError(
-                    f"{file.origin} has no vector for {len(absent):,} rows, first "
-                    f"{absent.iloc[0][:40]!r}. Give each one, with those of queries in "
-                    "--query-vectors if they lie apart."
-                )
-    if len(file.matrix) != len(part):
-        raise InputError(
-            f"{file.origin} has {len(file.matrix):,} rows, where {len(part):,} are needed. Give "
-            "one for each row of the data, in its order or with its id. Queries follow the "
-            "documents, or go in --query-vectors."
-        )
-    if file.words:
-        pair_by_position([file], part["id"].tolist(), "the data")
-    return np.arange(len(part))
+    return Side(*(taken(t.index.to_numpy()) for t in (collection.documents, collection.queries)))

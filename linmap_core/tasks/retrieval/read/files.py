@@ -5,28 +5,28 @@ from pathlib import Path
 
 import pandas as pd
 
+from linmap_core.context import warn
 from linmap_core.errors import InputError
+from linmap_core.inputs import parquet
 from linmap_core.inputs.archives import members
-from linmap_core.inputs.tables import Table, column_key, preview, read_rows, read_table
-from linmap_core.inputs.text import File, as_file, read_lines
+from linmap_core.inputs.batches import Data, TableFile, listed, open_table, open_texts
+from linmap_core.inputs.join import Rows
+from linmap_core.inputs.tables import Table, column_key, like_ids, read_rows, read_table
+from linmap_core.inputs.text import File, ending
+from linmap_core.inputs.vectors.columns import is_numbering
 
 # Other names that a column goes by. Letter case, spaces, hyphens and underscores are free.
 _DOCUMENT_IDS = ("doc_id", "corpus-id", "document_id", "docno", "passage_id", "pid")
 _QUERY_IDS = ("query_id", "qid", "question_id")
-_LABELS = ("label", "category", "intent")
-_OF_DOCUMENTS = {
-    "text": ("text", "contents", "passage", "document"),
-    "id": ("id", *_DOCUMENT_IDS),
-    "title": ("title",),
-    "label": _LABELS,
-    "split": ("split",),
-}
-_OF_QUERIES = _OF_DOCUMENTS | {"text": ("text", "query", "question"), "id": ("id", *_QUERY_IDS)}
+_OF_DOCUMENTS = {"text": ("contents", "passage", "document"), "id": _DOCUMENT_IDS}
+_OF_QUERIES = {"text": ("query", "question"), "id": _QUERY_IDS}
 _OF_QRELS = {
     "query_id": _QUERY_IDS,
     "doc_id": _DOCUMENT_IDS,
-    "grade": ("score", "grade", "relevance", "rel", "label"),
+    "grade": ("score", "relevance", "rel", "label"),
 }
+# The names in `--columns` that are not meant for the documents.
+_OTHER_ROLES = ("query_id", "query_text", "grade")
 # A file with no header, by its number of columns. TREC's second column is unused.
 _BARE_QRELS = {
     2: ["query_id", "doc_id"],
@@ -36,58 +36,84 @@ _BARE_QRELS = {
 
 
 def read_texts(
-    path: str | File, columns: Mapping[str, str] | None = None, of_queries: bool = False
-) -> pd.DataFrame:
-    """`id`, `text`, and any of `title`, `label` and `split`. By default, ids count from 1.
+    source: Data,
+    columns: Mapping[str, str] | None = None,
+    of_queries: bool = False,
+    is_judged: bool = False,
+) -> tuple[pd.DataFrame, Rows]:
+    """`id`, `text`, and any of `title`, `label` and `split`; and the rows as vectors join them.
 
-    A .txt file with no header holds a text on each line. `columns` apply to a table of queries
-    only where it has them.
+    columns: apply to a table of queries only where it has them.
+    is_judged: whether judgements name the rows by id. With no column of ids, they count from 1.
     """
-    file, names = as_file(path), _OF_QUERIES if of_queries else _OF_DOCUMENTS
-    if file.suffix.lower() == ".txt":
-        lines = [line.strip() for line in read_lines(file) if line.strip()]
-        text = column_key((columns or {}).get("text", "text"))
-        if lines and text not in map(column_key, lines[0].split("\t")):
-            return pd.DataFrame({"id": _numbers(len(lines)), "text": lines})
-    header = _header(file, names, columns)
-    given = {
-        ours: theirs
-        for ours, theirs in (columns or {}).items()
-        if not of_queries or not theirs or column_key(theirs) in header
-    }
-    found = _found(names, header - set(map(column_key, given.values()))) | given
-    table = read_table(file, ["text"], ["id", "title", "label", "split"], columns=found)
-    rows = pd.DataFrame({name: table.strings(name, blank=name != "id") for name in table.frame})
-    if "split" in table:
-        rows["split"] = table.splits()
-    if "id" not in table:
-        return rows.assign(id=_numbers(len(rows)))
-    if (repeated := rows["id"].duplicated().to_numpy()).any():
-        at = repeated.argmax()
-        raise table.error(
-            table.frame.index[at], f"the id {rows['id'][at]!r} was used before. Give each its own."
+    columns, aliases = columns or {}, _OF_QUERIES if of_queries else _OF_DOCUMENTS
+    given = query_columns(columns) if of_queries else columns
+    given = {ours: theirs for ours, theirs in given.items() if ours not in _OTHER_ROLES}
+    text = given.get("text") or "text"
+    file = open_texts(source, [text, text.partition(".")[0], "text", *aliases["text"]])
+    if of_queries:
+        given = {
+            ours: theirs
+            for ours, theirs in given.items()
+            if not theirs or file.matches(theirs) or f"query_{ours}" in columns
+        }
+    optional = ["id", "title", "label", "split"]
+    table = read_table(file, ["text"], optional, columns=given, aliases=aliases)
+    candidates = [] if "id" in given else _id_candidates(table, aliases["id"])
+    if is_judged and candidates:
+        flag = "query_id" if of_queries else "id"
+        raise InputError(
+            f"{table.name}: the judgements name rows by id, and {listed(candidates)} could hold "
+            f"the ids. Say which with --columns {flag}=NAME, or count the rows from 1 with "
+            f"--columns {flag}=."
         )
-    return rows
+    if not (is_judged or of_queries or "label" in table or "label" in given):
+        _note_labels(table)
+    texts = pd.DataFrame({name: table.strings(name, blank=name != "id") for name in table.frame})
+    if "split" in table:
+        texts["split"] = table.splits()
+    rows = Rows(
+        table.name,
+        len(table),
+        _distinct_ids(table) if "id" in table else None,
+        texts["text"].tolist(),
+        source=source,
+        numbers=table.frame.index.to_numpy(),
+        id_candidates=[] if "id" in table else candidates,
+    )
+    return texts.assign(id=rows.ids or [str(row + 1) for row in range(len(texts))]), rows
 
 
-def read_qrels(path: str | File) -> pd.DataFrame:
+def query_columns(columns: Mapping[str, str] | None) -> dict[str, str]:
+    """`--columns` for a table of queries, where `query_id` and `query_text` come first."""
+    given = dict(columns or {})
+    return given | {
+        ours: given[f"query_{ours}"] for ours in _OF_QUERIES if f"query_{ours}" in given
+    }
+
+
+def read_qrels(source: Data, columns: Mapping[str, str] | None = None) -> pd.DataFrame:
     """`query_id`, `doc_id` and `grade`, from BEIR's table or TREC's lines. No grade means 1."""
-    file = as_file(path)
-    if found := _found(_OF_QRELS, _header(file, _OF_QRELS)):
-        table = read_table(file, ["query_id", "doc_id"], ["grade"], columns=found)
+    names = [name for aliases in _OF_QRELS.values() for name in aliases]
+    file = open_table(source, names)
+    if any(map(file.matches, names)):
+        table = _named_qrels(file, columns or {})
     else:
-        cells = read_rows(file).frame
+        cells = read_rows(source).frame
         if cells.shape[1] == 1:
             cells = cells.iloc[:, 0].str.split(expand=True).fillna("")
         if cells.shape[1] not in _BARE_QRELS:
-            raise InputError(f"{file}: has no header. Name its columns query_id, doc_id and score.")
-        table = Table(str(file), cells.set_axis(_BARE_QRELS[cells.shape[1]], axis=1))
+            raise InputError(f"{file.name}: has no header. Name it query_id, doc_id and score.")
+        table = Table(file.name, cells.set_axis(_BARE_QRELS[cells.shape[1]], axis=1))
     ids = {name: table.strings(name) for name in ("query_id", "doc_id")}
     return pd.DataFrame(ids).assign(grade=table.numbers("grade") if "grade" in table else 1.0)
 
 
 def beir_files(path: Path) -> tuple[File, File | None, dict[str, File]]:
-    """The corpus, the queries, and the judgements by split, from a folder or a zip."""
+    """The corpus, the queries, and the judgements by split, from a folder or a zip.
+
+    A folder of Parquet shards is a corpus by itself.
+    """
     files = [file for file in members(path) if file.suffix.lower() not in (".npy", ".npz", ".md")]
 
     def named(*stems: str) -> File | None:
@@ -96,14 +122,16 @@ def beir_files(path: Path) -> tuple[File, File | None, dict[str, File]]:
             raise InputError(f"{path}: holds both {found[0]} and {found[1]}. Keep one.")
         return found[0] if found else None
 
-    corpus = named("corpus", "documents", "docs")
+    corpus = named("corpus", "documents", "docs", "collection")
+    is_sharded = path.is_dir() and any(ending(file) in parquet.ENDINGS for file in files)
+    if corpus is None and is_sharded and not named("queries"):
+        return path, None, {}
     if corpus is None:
         raise InputError(
             f"{path}: has no corpus.jsonl. BEIR's layout is corpus.jsonl, queries.jsonl and "
             "qrels/test.tsv. A single table is given by its own path."
         )
-    judged = {"dev": named("dev"), "test": named("test"), "": named("qrels")}
-    judged["train"] = None if judged["dev"] and judged["test"] else named("train")
+    judged = {split: named(split or "qrels") for split in ("dev", "test", "", "train")}
     known = {split: file for split, file in judged.items() if file}
     stray = [file for file in files if "qrels" in "/".join(Path(str(file)).parts[-2:]).lower()]
     if stray and not known:
@@ -111,22 +139,56 @@ def beir_files(path: Path) -> tuple[File, File | None, dict[str, File]]:
     return corpus, named("queries"), known
 
 
-def _header(
-    file: File, names: Mapping[str, tuple[str, ...]], columns: Mapping[str, str] | None = None
-) -> set[str]:
-    wanted = [*(name for own in names.values() for name in own), *(columns or {}).values()]
-    return set(map(column_key, preview(file, [name for name in wanted if name], rows=1).columns))
+def _id_candidates(table: Table, aliases: tuple[str, ...]) -> list[str]:
+    """The columns that could hold the ids, where that is in doubt."""
+    if "id" not in table:
+        return [
+            name
+            for name in like_ids(table.unused)
+            if not (is_numbering(table.unused[name]) and table.unused[name][0] == "1")
+        ]
+    rivals = [name for name in table.unused if column_key(name) in map(column_key, aliases)]
+    return ["id", *rivals] if rivals else []
 
 
-def _found(names: Mapping[str, tuple[str, ...]], header: set[str]) -> dict[str, str]:
-    """The first of each column's names that the header has."""
-    return {
-        ours: name
-        for ours, own in names.items()
-        for name in own[::-1]
-        if column_key(name) in header
-    }
+def _distinct_ids(table: Table) -> list[str]:
+    ids = table.strings("id")
+    if (repeated := pd.Index(ids).duplicated()).any():
+        at = repeated.argmax()
+        raise table.error(
+            table.frame.index[at], f"the id {ids[at]!r} was used before. Give each its own."
+        )
+    return ids
 
 
-def _numbers(count: int) -> list[str]:
-    return [str(row + 1) for row in range(count)]
+def _note_labels(table: Table) -> None:
+    """A store's payload, such as a category, need not say what is relevant to a query."""
+    repeating = [
+        name
+        for name, cells in table.unused.items()
+        if any(cells) and 2 * len(set(cells)) < len(cells)
+    ]
+    if repeating:
+        warn(
+            f"{table.name} has no column called label, and these were not used: "
+            f"{listed(repeating)}. If rows that share one are relevant to each other, give "
+            f"--columns label={repeating[0]}."
+        )
+
+
+def _named_qrels(file: TableFile, columns: Mapping[str, str]) -> Table:
+    given = {"grade": columns["grade"]} if "grade" in columns else {}
+    table = read_table(file, ["query_id", "doc_id"], ["grade"], columns=given, aliases=_OF_QRELS)
+    candidates = [
+        name
+        for name, cells in table.unused.items()
+        if column_key(name) not in ("q0", "iter", "iteration", "round")
+        and pd.to_numeric(pd.Series(cells), errors="coerce").notna().all()
+    ]
+    if candidates and "grade" not in table and not given:
+        raise InputError(
+            f"{table.name}: no column is called score, and {listed(candidates)} could hold the "
+            "grades. Say which with --columns grade=NAME, or count every row as relevant with "
+            "--columns grade=."
+        )
+    return table
