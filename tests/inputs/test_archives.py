@@ -26,11 +26,14 @@ def test_a_zip_and_its_folder_give_the_same_files_without_litter(tmp_path):
         assert [read_text(m) for m in members(source, "*uses.*")] == ["a/uses.tsv", "b/c/USES.csv"]
 
 
-@pytest.mark.parametrize("read", [members, load_vectors, lambda path: read_table(path, ["a"])])
-def test_a_zip_bomb_is_refused_as_a_zip_an_npz_or_a_workbook(tmp_path, monkeypatch, read):
+@pytest.mark.parametrize(
+    ("name", "read"),
+    [("b.zip", members), ("b.npz", load_vectors), ("b.xlsx", lambda path: read_table(path, ["a"]))],
+)
+def test_a_zip_bomb_is_refused_as_a_zip_an_npz_or_a_workbook(tmp_path, monkeypatch, name, read):
     monkeypatch.setattr(limits, "SMALL_BYTES", 2**20)
     with pytest.raises(InputError, match="would unpack to 4 MiB"):
-        read(zipped(tmp_path / "bomb", {"a.npy": bytes(4 * 2**20)}))
+        read(zipped(tmp_path / name, {"a.npy": bytes(4 * 2**20)}))
 
 
 def test_deep_or_crowded_archives_are_refused(tmp_path, monkeypatch):

@@ -91,17 +91,21 @@ class _Spool:
 
 
 def open_vectors(
-    source: Source, columns: Mapping[str, str] | None = None, name: str = "the array"
+    source: Source,
+    columns: Mapping[str, str] | None = None,
+    name: str = "the array",
+    keys: bool = True,
 ) -> VectorFile:
     """A file of any format, a folder of Parquet files, a DataFrame or an array.
 
     columns: may name a table's `vector`, its `vector_id` or `id`, and its `text`. A name that the
         table lacks is passed over, since one `--columns` serves all the files of a run.
     name: what messages call an array.
+    keys: whether to look for a table's columns of ids and words, which only a join needs.
     """
     columns = columns or {}
     if isinstance(source, pd.DataFrame):
-        return of_table(open_table(source), columns)
+        return of_table(open_table(source), columns, keys)
     if not isinstance(source, str | Path):
         try:
             matrix = np.asarray(source)
@@ -110,10 +114,10 @@ def open_vectors(
         return arrays.of_matrix(name, matrix)
     path = Path(source).expanduser()
     if has_named_columns(path):
-        return of_table(open_table(path), columns)
+        return of_table(open_table(path), columns, keys)
     check_file(path)
     try:
-        return _open_file(path, columns)
+        return _open_file(path, columns, keys)
     except InputError:
         raise
     except (OSError, ValueError, *ZIP_ERRORS) as error:
@@ -178,10 +182,10 @@ def check_varied(name: str, vectors: Array) -> None:
     load_vectors(vectors, name)
 
 
-def _open_file(path: Path, columns: Mapping[str, str]) -> VectorFile:
+def _open_file(path: Path, columns: Mapping[str, str], keys: bool) -> VectorFile:
     kind = ending(path)
     if kind in TABLE_ENDINGS:
-        return of_table(open_delimited(path), columns)
+        return of_table(open_delimited(path), columns, keys)
     if kind in (".npy", ".npz", ".safetensors", *arrays.VECS) and path.suffix.lower() == ".gz":
         raise InputError(f"{path}: an array is read in place, and cannot be gzipped. Unpack it.")
     if kind in arrays.VECS:
@@ -204,4 +208,4 @@ def _open_file(path: Path, columns: Mapping[str, str]) -> VectorFile:
         raise InputError(
             f"{path}: is in no format that its ending names. Vectors come as {FORMATS}."
         )
-    return open_word_lines(path) or of_table(open_delimited(path), columns)
+    return open_word_lines(path) or of_table(open_delimited(path), columns, keys)

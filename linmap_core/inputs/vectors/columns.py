@@ -72,8 +72,8 @@ def open_delimited(file: File) -> TableFile:
     return of_grid(file, reading.grid, [name.removeprefix("# ") for name in header], skip=first)
 
 
-def of_table(table: TableFile, columns: Mapping[str, str]) -> VectorFile:
-    """The vectors of a table. `columns` may name its `vector`, `vector_id`, `id` and `text`."""
+def of_table(table: TableFile, columns: Mapping[str, str], keys: bool) -> VectorFile:
+    """The vectors of a table. `columns` and `keys` are those of `open_vectors`."""
     first = next(table.batches(), Batch(table.schema.empty_table(), np.empty(0, int)))
     head, fields = first.columns[:SAMPLE_ROWS], table.fields
     sample = {
@@ -84,19 +84,30 @@ def of_table(table: TableFile, columns: Mapping[str, str]) -> VectorFile:
     given = {role: table.find(name) for role, name in columns.items() if name}
     has_text = any(given.get(name) or table.matches(name) for name in TEXT_NAMES)
     lists = _list_columns(fields, sample, has_text)
-    if given.get("vector") or lists:
-        values = [given.get("vector") or the_vectors(table.name, lists)]
-        width = _first_width(table, values[0])
-    elif columns.get("vector"):
-        raise InputError(
+    named = given.get("vector")
+    if columns.get("vector") and not named and (not lists or not keys):
+        raise NoVectorsError(
             f"{table.name}: there is no column {columns['vector']!r}. It has {listed([*fields])}."
         )
-    else:
-        values = _dimensions(table, sample, has_text)
-        width = len(values)
-    is_listed = bool(given.get("vector") or lists)
-    rest = {name: cells for name, cells in sample.items() if name not in {*values, *lists}}
-    id_column, word_column, candidates = _key_columns(table, rest, given)
+    if (
+        named
+        and sample.get(named)
+        and not _has_vector_name(named)
+        and not any(map(_is_list, sample[named]))
+    ):
+        raise NoVectorsError(f"{table.name}: the column {named!r} holds no lists of numbers.")
+    is_listed = bool(named or lists)
+    values = (
+        [named or the_vectors(table.name, lists)]
+        if is_listed
+        else _dimensions(table, sample, has_text)
+    )
+    width = _first_width(table, values[0]) if is_listed else len(values)
+    used = {*values, *lists}
+    rest = {name: cells for name, cells in sample.items() if name not in used}
+    id_column, word_column, candidates = (
+        _key_columns(table, rest, given) if keys else (None, None, [])
+    )
     if columns.get("vector_id") == "":
         id_column, candidates = None, []
     is_unnamed = id_column in _unnamed(table)

@@ -4,7 +4,7 @@ import pytest
 
 from linmap_core.context import within
 from linmap_core.errors import InputError
-from linmap_core.tasks.compare.joining import join
+from linmap_core.tasks.compare.joining import common_rows
 from linmap_core.tasks.compare.texts import Texts
 
 X = np.random.default_rng(0).normal(size=(20, 3)).astype(np.float32)
@@ -21,7 +21,7 @@ def joined(tmp_path):
         for name, frame in frames.items():
             frame.to_csv(tmp_path / name)
         with within(notes=[]) as run:
-            given = join(texts, {name: tmp_path / name for name in frames}, False)[1]
+            given = common_rows(texts, {name: tmp_path / name for name in frames}, False)[1]
         return [g.vectors[g.rows] for g in given.values()], " ".join(run.notes)
 
     return call

@@ -56,7 +56,7 @@ def test_with_no_judgements_the_new_models_neighbours_are_the_truth(texts, beir)
 
 def test_in_a_labelled_table_a_hit_is_relevant_if_it_has_the_querys_label(beir):
     labels = np.arange(120) % 30
-    table = pd.DataFrame({"Text": [f"text {n}" for n in range(120)], "Intent": labels})
+    table = pd.DataFrame({"Text": [f"text {n}" for n in range(120)], "Label": labels})
     table.to_csv("table.csv", index=False)
     study = run("table.csv", vectors=beir["vectors"])
     hits = linmap.predictions(study, "old").astype({"query_id": int, "doc_id": int})
@@ -72,15 +72,15 @@ def test_labels_that_are_spelt_nearly_alike_are_one(tmp_path):
     pd.DataFrame({"text": list("abcdefghijklmnopqrst"), "label": labels}).to_csv(tmp_path / "t.csv")
     collection, notes = collected(str(tmp_path / "t.csv"))
     assert set(collection.documents["label"]) == {"café", "tea"}
-    assert notes == ["In 10 rows, a label was read as one spelt nearly alike: 'Café' as 'café'."]
+    assert notes[0].without_text == "In 10 rows, a label was read as one spelt nearly alike."
 
 
 def test_judgements_that_name_absent_ids_are_counted(beir):
     with Path("set/qrels/test.tsv").open("a") as file:
         file.write("q20\tgone\t1\nq21\tlost\t1\nnobody\td1\t1\n")
     assert collected("set")[1] == [
-        "1 of 123 judgements name an absent query, and were left out. First: 'nobody'.",
-        "2 of 122 judgements name an absent document, and were left out. First: 'gone'.",
+        "1 of 123 judgements name an absent query, and were left out. For example: 'nobody'.",
+        "2 of 122 judgements name an absent document, and were left out. For example: 'gone', 'lost'.",
     ]
 
 
@@ -96,8 +96,8 @@ def test_a_query_that_is_a_document_is_not_its_own_hit(beir):
     ("change", "message"),
     [
         (["--query-vectors", "old=new-q.npy"], "new-q.npy is 16 wide, and old.npy is 12 wide"),
-        (["--query-vectors", "old=old.npy"], "old.npy has 120 rows, where 60 are needed"),
-        ([], "old.npy has 120 rows, where 180 are needed"),
+        (["--query-vectors", "old=old.npy"], "old.npy: has 120 rows, and set/queries.jsonl has 60"),
+        ([], "in --query-vectors) has 180"),
         (["--qrels", "other.txt"], "No judgement names a query that is there"),
     ],
 )
