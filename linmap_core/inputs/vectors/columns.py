@@ -48,9 +48,7 @@ Sample = Mapping[str, list[str]]
 
 def open_delimited(file: File) -> TableFile:
     """Vectors as pandas, R, NumPy and databases save them, with a header or without one."""
-    reading = find_table(
-        file, grids(file, separators=SEPARATORS + " "), VECTOR_NAMES, _holds_vector
-    )
+    reading = find_table(file, grids(file, separators=SEPARATORS + " "), is_expected=_holds_vector)
     rows, first = [cells for _, cells in reading.head], reading.first
     while (
         first + 1 < len(rows)

@@ -96,7 +96,7 @@ def test_a_query_that_is_a_document_is_not_its_own_hit(beir):
     ("change", "message"),
     [
         (["--query-vectors", "old=new-q.npy"], "new-q.npy is 16 wide, and old.npy is 12 wide"),
-        (["--query-vectors", "old=old.npy"], "old.npy: has 120 rows, and set/queries.jsonl has 60"),
+        (["--query-vectors", "old=old.npy"], "has 120 rows, and set/queries.jsonl has 60"),
         ([], "in --query-vectors) has 180"),
         (["--qrels", "other.txt"], "No judgement names a query that is there"),
     ],
