@@ -46,7 +46,6 @@ def kept_parts(
             vectors=np.vstack(
                 [side.queries.vectors[test], side.documents.vectors[documents]], dtype="f4"
             ),
-            origin=None,
         )
         for side in sides
     }
