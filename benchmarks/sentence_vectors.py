@@ -4,6 +4,7 @@ Run `python -m benchmarks.sentence_vectors [MODEL ...]`. It downloads the models
 """
 
 import sys
+from dataclasses import asdict
 
 import numpy as np
 from sentence_transformers import SentenceTransformer
@@ -11,7 +12,7 @@ from sentence_transformers import SentenceTransformer
 from benchmarks.timing import empty_cache
 from linmap_core.context import within
 from linmap_core.encoders import encode, parse_model
-from linmap_core.encoders.specs import card_prompts
+from linmap_core.encoders.prompts import prompts_by_name
 
 MODELS = ("minilm-l6", "mpnet", "e5-small-v2", "labse")
 _SENTENCES = (
@@ -35,7 +36,7 @@ TEXTS = [
 def largest_difference(model: str) -> float:
     """Over every number of every text, with no role and as a query, in single precision."""
     source = parse_model(model).source
-    peer = SentenceTransformer(source, device="cpu", prompts=card_prompts(source))
+    peer = SentenceTransformer(source, device="cpu", prompts=asdict(prompts_by_name(source)))
     with empty_cache(), within(device="cpu", precision="float32", notes=[]):
         plain, queries = (encode(model, TEXTS, role=role).vectors for role in (None, "query"))
     expected = peer.encode(TEXTS, batch_size=4)

@@ -18,14 +18,31 @@ Listener = Callable[[str, int, int], None]
 
 
 @dataclass(frozen=True)
-class Context:
+class ModelRun:
+    """One way in which a model was really run.
+
+    device, precision: never `auto`. They are empty for a function or an endpoint.
+    prompt: what stood before the texts of `role`. It is None for mentions and for training.
     """
+
+    model: str
+    device: str
+    precision: str
+    role: str | None = None
+    prompt: str | None = None
+
+
+@dataclass(frozen=True)
+class Context:
+    """What the code of one run shares.
+
     scheduler: the address of a Dask cluster that encodes.
     encoding: that of every text file, in place of the detected one.
     sheet: the one to read of a workbook that has several.
     progress: is told the stage, the steps done and the steps in all.
     notes: collects what `warn` is told. Without it, each note is a `LinmapWarning`.
     inputs: collects the files that were read, which nothing may then write over.
+    model_runs: collects how each model was run.
     force: whether an output may replace a file that is there. A command needs `--force` for that.
     """
 
@@ -38,6 +55,7 @@ class Context:
     progress: Listener | None = None
     notes: list[str] | None = None
     inputs: set[Path] | None = None
+    model_runs: list[ModelRun] | None = None
     force: bool = True
 
 
@@ -69,6 +87,13 @@ def warn(message: str, examples: Iterable[object] = ()) -> None:
         warnings.warn(note, LinmapWarning, stacklevel=3)
     elif note not in notes:
         notes.append(note)
+
+
+def record_model_run(run: ModelRun) -> None:
+    """Keep how a model was run, for the study to state."""
+    runs = current().model_runs
+    if runs is not None and run not in runs:
+        runs.append(run)
 
 
 def report(stage: str, done: int, total: int) -> None:

@@ -1,6 +1,6 @@
 """Vectors that know which space they live in."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -12,14 +12,34 @@ Array = NDArray[Any]
 
 
 @dataclass(frozen=True)
+class Prompts:
+    """What goes before a text that has no role, before a query and before a document."""
+
+    default: str = ""
+    query: str = ""
+    document: str = ""
+
+    @property
+    def texts(self) -> tuple[str, str, str]:
+        """All three prompts."""
+        return self.default, self.query, self.document
+
+    def of(self, role: str | None) -> str:
+        """The prompt for `query`, for `document`, or for None."""
+        return {None: self.default, "query": self.query, "document": self.document}[role]
+
+
+@dataclass(frozen=True)
 class Space:
     """Where vectors come from.
 
     name: the short label that tables and charts show.
     model, revision: the hub's name and commit, or a folder's own name and a hash of its files.
     fingerprint: a hash of only those files of the model that decide these vectors.
-    prompt: what stood before each text, unless it is the model's prompt for queries or for
-        documents, which share one space.
+    prompt: what stood before each text, if that is not a prompt for one of the roles. Spaces
+        are told apart by this where either lacks `prompts`.
+    prompts: those of every role. They are None for mentions, and where they are not known.
+    similarity: how the maker compares these vectors: cosine, dot, euclidean or manhattan.
     """
 
     name: str
@@ -29,16 +49,32 @@ class Space:
     pooling: str = ""
     fingerprint: str = ""
     prompt: str = ""
+    prompts: Prompts | None = None
+    similarity: str = "cosine"
+
+    def __post_init__(self) -> None:
+        if isinstance(self.prompts, dict):  # As `asdict` wrote them into a file.
+            object.__setattr__(self, "prompts", Prompts(**self.prompts))
 
     def same_as(self, other: "Space") -> bool:
         """A model's space may carry any label; vectors from a file have only their name."""
         if not self.model:
             return other == self
-        if (self.layer, self.pooling, self.prompt) != (other.layer, other.pooling, other.prompt):
-            return False
-        if self.fingerprint and other.fingerprint:
-            return self.fingerprint == other.fingerprint
-        return (self.model, self.revision) == (other.model, other.revision)
+        if self.prompts and other.prompts:
+            return self._same_model(other) and self.prompts == other.prompts
+        return self._same_model(other) and self.prompt == other.prompt
+
+    def takes(self, other: "Space", role: str | None) -> bool:
+        """Whether texts that were encoded in `other`, in that role, lie in this space too."""
+        if not (self.prompts and other.prompts and self._same_model(other)):
+            return self.same_as(other)
+        if role is None:
+            return other.prompts.default in self.prompts.texts
+        return other.prompts.of(role) == self.prompts.of(role)
+
+    def prompt_for(self, role: str | None) -> str | None:
+        """The `prompt` that makes `encode` give this space in that role. None is the model's."""
+        return self.prompts.of(role) if self.prompts else self.prompt or None
 
     def describe(self) -> str:
         """The name, with all that is known of the space."""
@@ -47,20 +83,39 @@ class Space:
             f"revision {self.revision[:8]}" if self.revision else "",
             f"layer {self.layer}" if self.layer is not None else "",
             f"{self.pooling} pooling" if self.pooling else "",
-            f"prompt {self.prompt!r}" if self.prompt else "",
+            *self._described_prompts(),
             f"fingerprint {self.fingerprint[:8]}" if self.fingerprint else "",
         ]
         known = ", ".join(part for part in parts if part)
         return f"{self.name} ({known})" if known else self.name
 
+    def _same_model(self, other: "Space") -> bool:
+        if (self.layer, self.pooling) != (other.layer, other.pooling):
+            return False
+        if self.fingerprint and other.fingerprint:
+            return self.fingerprint == other.fingerprint
+        return (self.model, self.revision) == (other.model, other.revision)
+
+    def _described_prompts(self) -> list[str]:
+        default = self.prompt_for(None) or ""
+        described = [f"prompt {default!r}"] if default else []
+        for role in ("query", "document"):
+            if (prompt := self.prompt_for(role) or "") != default:
+                described.append(f"{role} prompt {prompt!r}")
+        return described
+
 
 @dataclass(frozen=True, eq=False)
 class Embeddings:
-    """`vectors` has shape (rows, width). `unknown_share` is the share of unknown tokens."""
+    """`vectors` has shape (rows, width). `unknown_share` is the share of unknown tokens.
+
+    `role` is the one that `encode` was given. It is never saved.
+    """
 
     space: Space
     vectors: Array
     unknown_share: float | None = None
+    role: str | None = field(default=None, kw_only=True)
 
     def __len__(self) -> int:
         return len(self.vectors)
@@ -78,7 +133,7 @@ class Embeddings:
 
     def in_space(self, expected: Space) -> "Embeddings":
         """These rows if they are vectors of `expected`. If not, an error names both spaces."""
-        if expected.same_as(self.space):
+        if expected.takes(self.space, self.role):
             return self
         remedy = "that model and those settings"
         if expected.pooling == "mean" and self.space.pooling != "mean":

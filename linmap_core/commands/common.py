@@ -3,6 +3,7 @@
 import inspect
 import json
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Annotated, Any
@@ -10,10 +11,11 @@ from typing import Annotated, Any
 import typer
 from rich import box
 from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskID, TextColumn, TimeRemainingColumn
+from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TextColumn
 from rich.table import Table
 
 from linmap_core.context import within
+from linmap_core.progress import ProgressLog, time_left
 from linmap_core.tasks.options import split_list
 
 Seed = Annotated[int, typer.Option(help="The same seed gives the same result.")]
@@ -33,18 +35,24 @@ def listed(text: str | None) -> list[str] | None:
 
 @contextmanager
 def progress_bars() -> Iterator[None]:
-    """Bars on a terminal, and a line for each stage elsewhere. Both go to stderr."""
+    """Bars on a terminal, and lines in a log or a pipe. Both go to stderr."""
     console = Console(stderr=True)
-    columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeRemainingColumn()
-    bars = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
+    if not console.is_terminal:
+        with within(progress=ProgressLog(lambda line: print(line, file=sys.stderr, flush=True))):
+            yield
+        return
+    name, left = TextColumn("{task.description}", markup=False), TextColumn("{task.fields[left]}")
+    bars = Progress(name, BarColumn(), TaskProgressColumn(), left, console=console, transient=True)
     stages: dict[str, TaskID] = {}
+    began: dict[str, float] = {}
 
     def show(stage: str, done: int, total: int) -> None:
+        if done == 0 or stage not in stages:
+            began[stage] = time.monotonic()
         if stage not in stages:
-            stages[stage] = bars.add_task(stage)
-            if bars.disable:
-                print(stage, file=sys.stderr, flush=True)
-        bars.update(stages[stage], completed=done, total=total, visible=done < total)
+            stages[stage] = bars.add_task(stage, left="")
+        left = time_left(time.monotonic() - began[stage], done / max(total, 1))
+        bars.update(stages[stage], completed=done, total=total, visible=done < total, left=left)
 
     with bars, within(progress=show):
         yield

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from functools import partial
 from itertools import islice
@@ -15,13 +16,13 @@ from linmap_core.errors import InputError
 from linmap_core.spaces import Array
 
 if TYPE_CHECKING:
-    from linmap_core.encoders.transformer import Runner, RunnerSettings
+    from linmap_core.encoders.transformer import Loadable, Runner
 
 CONNECT_SECONDS = 15
 _IN_FLIGHT = 256
 
 # A worker keeps one model loaded, and its threads take turns with it.
-_loaded: "dict[RunnerSettings, Runner]" = {}
+_loaded: "dict[Loadable, Runner]" = {}
 _turn = threading.Lock()
 
 
@@ -47,7 +48,7 @@ class Cluster:
         return (future.result() for future in as_completed(futures, loop=self._client.loop))
 
     def run(
-        self, settings: "RunnerSettings", device: str, batches: list[list[Window]]
+        self, model: "Loadable", device: str, batches: list[list[Window]]
     ) -> Iterator[tuple[list[Window], Array]]:
         """Batches as they finish. The scheduler reruns those of a worker that dies."""
         from distributed import as_completed
@@ -57,7 +58,7 @@ class Cluster:
 
         def submit(count: int) -> None:
             for batch in islice(waiting, count):
-                future = self._client.submit(_run_batch, settings, device, tuple(batch), pure=False)
+                future = self._client.submit(_run_batch, model, device, tuple(batch), pure=False)
                 running[future] = batch
                 finished.add(future)
 
@@ -71,7 +72,9 @@ class Cluster:
 def connect(address: str) -> Iterator[Cluster]:
     """The cluster whose scheduler listens at `address`."""
     try:
-        from distributed import Client
+        from distributed import Client, KilledWorker
+        from distributed.client import ClosedClientError
+        from distributed.comm import CommClosedError
     except ImportError as error:
         raise InputError(
             "--scheduler needs Dask. In linmap's folder, run: pip install '.[cluster]'"
@@ -83,8 +86,19 @@ def connect(address: str) -> Iterator[Cluster]:
             f"No Dask scheduler answers at {address} ({error}). Start one with `dask scheduler`, "
             "and give the address that it prints."
         ) from error
-    with client:
-        yield Cluster(client)
+    try:
+        with client:
+            yield Cluster(client)
+    except (CancelledError, ClosedClientError, CommClosedError) as error:
+        raise InputError(
+            f"The Dask scheduler at {address} was lost. Start it again, and run the same command. "
+            "What was finished is kept."
+        ) from error
+    except KilledWorker as error:
+        raise InputError(
+            f"Every Dask worker that took one batch died, at {address}. Give the workers more "
+            "memory, and run the same command. What was finished is kept."
+        ) from error
 
 
 def _hardware(device: str, precision: str) -> tuple[str, str]:
@@ -92,11 +106,8 @@ def _hardware(device: str, precision: str) -> tuple[str, str]:
     return device, resolve_precision(device, precision)
 
 
-def _run_batch(settings: "RunnerSettings", device: str, batch: tuple[Window, ...]) -> Array:
-    from linmap_core.encoders.transformer import Runner
+def _run_batch(model: "Loadable", device: str, batch: tuple[Window, ...]) -> Array:
+    from linmap_core.encoders.transformer import loaded_runner
 
     with _turn:
-        if settings not in _loaded:
-            _loaded.clear()
-            _loaded[settings] = Runner(settings, resolve_device(device))
-        return _loaded[settings].run(list(batch))
+        return loaded_runner(_loaded, model, resolve_device(device)).run(list(batch))

@@ -1,4 +1,4 @@
-"""Fine-tuning a model so that the cosine of two mentions says whether they corefer."""
+"""Fine-tuning a model so that the cosine of two spans says whether they are in one cluster."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -9,10 +9,10 @@ import numpy as np
 import torch
 from transformers import get_linear_schedule_with_warmup
 
-from linmap_core.context import track
+from linmap_core.context import ModelRun, record_model_run, track
 from linmap_core.encoders.cache import content_key
+from linmap_core.encoders.encoder import Request
 from linmap_core.encoders.loading import attends_globally, load_network
-from linmap_core.encoders.models import pin
 from linmap_core.encoders.placement import resolve_device, resolve_precision
 from linmap_core.encoders.specs import parse_model
 from linmap_core.encoders.tokenizer import Tokenizer
@@ -28,7 +28,7 @@ _PART_TOKENS = 512
 
 @dataclass(frozen=True, eq=False)
 class TrainingSchedule:
-    """Mentions of one `cluster` corefer. Each of `steps` lists rows, and within a step only the
+    """Rows of one `cluster` belong together. Each of `steps` lists rows, and within a step only the
     rows of one `pool` are compared.
     """
 
@@ -38,7 +38,7 @@ class TrainingSchedule:
 
 
 def pair_loss(vectors: torch.Tensor, clusters: Array, pools: Array) -> torch.Tensor:
-    """Each coreferent pair must lie above the margin, and a mention's nearest others below it."""
+    """Each pair from one cluster must lie above the margin, and a row's nearest others below."""
     points = torch.nn.functional.normalize(vectors.float(), dim=1)
     logits = SCALE * (points @ points.T - MARGIN)
     compared = (pools[:, None] == pools) & ~np.eye(len(pools), dtype=bool)
@@ -93,7 +93,8 @@ def fine_tune(
 ) -> Path:
     """The trained model's folder in `parent`. The same model and schedule are trained only once."""
     spec, device = parse_model(model), resolve_device(device)
-    pinned, half = pin(spec.source, spec.revision), resolve_precision(device) == "bfloat16"
+    pinned, half = Request(spec).model, resolve_precision(device) == "bfloat16"
+    record_model_run(ModelRun(name, device, "bfloat16" if half else "float32"))
 
     def folder_for(identity: str) -> Path:
         key = content_key(
@@ -119,7 +120,7 @@ def fine_tune(
         network.save_pretrained(folder)
         tokenizer.inner.save_pretrained(folder)
 
-    # The first release named the folder by the revision.
+    # A folder that a user keeps may be named by the revision.
     earlier = folder_for(pinned.revision)
     return earlier if earlier.is_dir() else made_once(folder_for(pinned.fingerprint), train)
 

@@ -14,6 +14,8 @@ from linmap_core.errors import InputError
 # A config from before `model_type` is told by its tokenizer. A wrong guess lacks its weights.
 _TYPE_BY_TOKENIZER = {"vocab.txt": "bert", "merges.txt": "roberta", "spiece.model": "albert"}
 _WEIGHTS_NAMED = 6
+# With `use_kernels`, which is on by default, transformers fetches code from the hub on a GPU.
+NO_FOREIGN_CODE = {"trust_remote_code": False, "weights_only": True, "use_kernels": False}
 
 
 @contextmanager
@@ -31,7 +33,7 @@ def loading(model: PinnedModel) -> Iterator[None]:
             "more than weights and could run code. Fetch it again, or use safetensors."
         ) from error
     except Exception as error:  # For a damaged file, tokenizers raises a bare Exception.
-        reason = str(error).strip().partition("\n")[0] or type(error).__name__
+        reason = " ".join(str(error).split())[:300] or type(error).__name__
         raise InputError(
             f"The model {model.source!r} cannot be loaded: {reason.rstrip('.')}. linmap needs a "
             "config, a tokenizer and weights (safetensors or pytorch_model.bin), and runs no code "
@@ -46,7 +48,31 @@ def load_config(model: PinnedModel) -> Any:
     with loading(model):
         if "model_type" not in stated and "auto_map" not in stated and kinds:
             return transformers.AutoConfig.for_model(kinds[0], **stated)
-        return transformers.AutoConfig.from_pretrained(model.folder, trust_remote_code=False)
+        config = transformers.AutoConfig.from_pretrained(model.folder, trust_remote_code=False)
+    if skipped := _skipped_code(model, config):
+        raise InputError(
+            f"The model {model.source!r} needs its own code ({skipped}), and would give other "
+            "vectors without it. linmap runs no code that comes with a model. Encode with it "
+            "yourself, and give linmap the function, an endpoint or the vectors."
+        )
+    return config
+
+
+def _skipped_code(model: PinnedModel, config: Any) -> str | None:
+    """The model's own network or tokenizer class, if transformers would use another in silence.
+
+    Its own heads change no vector. Nor does code that transformers has since taken over: then the
+    model's own config and network classes have the very names of the built-in ones.
+    """
+    own = read_json(model.folder / "config.json").get("auto_map") or {}
+    network = transformers.MODEL_MAPPING.get(type(config), None)
+    built_in = {"AutoConfig": type(config).__name__, "AutoModel": getattr(network, "__name__", "")}
+    named = {kind: str(own[kind]).rpartition(".")[2] for kind in built_in if kind in own}
+    if "AutoConfig" in named and named.items() <= built_in.items():
+        return None
+    tokenizer = read_json(model.folder / "tokenizer_config.json").get("auto_map") or {}
+    classes = tokenizer.get("AutoTokenizer", []) if isinstance(tokenizer, dict) else tokenizer
+    return own.get("AutoModel") or next(filter(None, classes), None)
 
 
 def load_tokenizer(model: PinnedModel, config: Any) -> Any:
@@ -74,10 +100,9 @@ def load_network(model: PinnedModel, precision: str = "float32") -> Any:
             model.folder,
             config=load_config(model),
             dtype=getattr(torch, precision),
-            trust_remote_code=False,
-            weights_only=True,
             ignore_mismatched_sizes=True,
             output_loading_info=True,
+            **NO_FOREIGN_CODE,
         )
     two_sided = hasattr(network, "encoder") and hasattr(network, "decoder")
     unused = ("pooler", "decoder.") if two_sided else ("pooler",)

@@ -19,11 +19,21 @@ TOKENIZER_FILES = (
 )  # fmt: skip
 _SAFE_WEIGHTS = ("model.safetensors*", "model-*.safetensors")
 _PICKLED_WEIGHTS = ("pytorch_model*.bin", "pytorch_model.bin.index.json")
+_MODULE_FILES = ("*config.json", "chat_template.*", *TOKENIZER_FILES)
 _TRANSFORMER_FILES = ("config.json", "adapter_config.json", "adapter_model.*", *TOKENIZER_FILES)
 # The hub's patterns reach into subfolders, where exports keep copies of the tokenizer.
 _OTHER_RUNTIMES = ["onnx/*", "openvino/*", "coreml/*", "original/*"]
 # Saving a config again changes these, and no vector.
 _IDLE_KEYS = ("transformers_version", "_name_or_path", "name_or_path", "__version__")
+# Older pooling configs have a switch for each mode. Several modes are joined in this order.
+_POOLING_SWITCHES = {
+    "cls": "cls_token",
+    "max": "max_tokens",
+    "mean": "mean_tokens",
+    "mean_sqrt_len_tokens": "mean_sqrt_len_tokens",
+    "weightedmean": "weightedmean_tokens",
+    "lasttoken": "lasttoken",
+}
 
 
 @dataclass(frozen=True)
@@ -54,6 +64,11 @@ class PinnedModel:
         """The folder of the transformer itself, which is usually `root`."""
         return _transformer_folder(self.root)
 
+    @property
+    def has_transformer(self) -> bool:
+        """False for a model that begins with another module, such as static embeddings."""
+        return _has_transformer(self.root)
+
     def may_lack_files(self) -> bool:
         """Whether this is a copy in the hub's cache that could not be checked against the hub."""
         from huggingface_hub import get_cached_repo_tree
@@ -74,11 +89,15 @@ def pin(source: str, revision: str | None = None) -> PinnedModel:
     if not is_folder:
         root = _fetch_commit(source, _fetch(source, revision, ["config.json", "modules.json"]).name)
     folder = _transformer_folder(root)
-    if not (folder / "config.json").is_file():
+    if not _has_transformer(root):
+        files = module_files(root)
+    elif (folder / "config.json").is_file():
+        files = [*matching(folder, _TRANSFORMER_FILES), *weight_files(folder)]
+    else:
         raise InputError(
             f"{source}: has no config.json. Give a model that `save_pretrained` wrote."
         )
-    identity = fingerprint(root, [*matching(folder, _TRANSFORMER_FILES), *weight_files(folder)])
+    identity = fingerprint(root, files)
     if is_folder:
         return PinnedModel(str(root.resolve()), _folder_revision(root), True, identity)
     return PinnedModel(source, root.name, False, identity)
@@ -130,6 +149,46 @@ def listed_modules(root: Path) -> list[tuple[str, str]]:
     ]
 
 
+def module_files(root: Path) -> list[Path]:
+    """The configs, tokenizers and weights of all the model's modules."""
+    folders = _module_folders(root)
+    return [f for d in folders for f in (*matching(d, _MODULE_FILES), *weight_files(d))]
+
+
+def sentence_config(model: PinnedModel) -> dict[str, Any]:
+    """What the model tells sentence-transformers: its prompts, its similarity and its width."""
+    return dict(read_json(model.root / "config_sentence_transformers.json"))
+
+
+def pooling_config(model: PinnedModel) -> dict[str, Any]:
+    """The config of the model's pooling module, with `pooling_mode` as a list. Empty if none."""
+    folder = dict(listed_modules(model.root)).get("Pooling")
+    if folder is None or not (config := read_json(model.root / folder / "config.json")):
+        return {}
+    switched = [
+        m for m, switch in _POOLING_SWITCHES.items() if config.get(f"pooling_mode_{switch}")
+    ]
+    modes = config.get("pooling_mode") or switched or "mean"
+    return dict(config, pooling_mode=[modes] if isinstance(modes, str) else modes)
+
+
+def _module_folders(root: Path) -> list[Path]:
+    """Those in `modules.json`, and those of the routes that queries and documents may take."""
+    listed = [root / path for _, path in listed_modules(root)]
+    routed = [
+        folder / PurePosixPath(name).name
+        for folder in listed
+        for name in read_json(folder / "router_config.json").get("types", ())
+    ]
+    return [*listed, *routed]
+
+
+def _has_transformer(root: Path) -> bool:
+    modules = listed_modules(root)
+    # A module that comes with the model has a dotted name, and mostly wraps a transformer.
+    return not modules or modules[0][0] == "Transformer" or "." in modules[0][0]
+
+
 def _transformer_folder(root: Path) -> Path:
     inner = (root / path for kind, path in listed_modules(root) if kind == "Transformer")
     return next(inner, root)
@@ -147,12 +206,12 @@ def _fetch_commit(source: str, commit: str) -> Path:
             _fetch(source, commit, names)
 
     root = _fetch(source, commit, ["config.json", "modules.json"])
-    modules = listed_modules(root)
-    folders = {root, *(root / path for _, path in modules)}
-    fetch(folders, (*_TRANSFORMER_FILES, "*sentence_*.json", *_SAFE_WEIGHTS))
-    weighty = [root / path for kind, path in modules if kind in ("Dense", "LayerNorm")]
-    lacking = [f for f in (_transformer_folder(root), *weighty) if not matching(f, _SAFE_WEIGHTS)]
-    fetch(lacking, _PICKLED_WEIGHTS)
+    fetch([root / path for kind, path in listed_modules(root) if kind == "Router"], ["router_*"])
+    folders = {root, *_module_folders(root)}
+    fetch(folders, (*_TRANSFORMER_FILES, "*sentence_*.json", "chat_template.*", *_SAFE_WEIGHTS))
+    weightless = ("Pooling", "Normalize", "Dropout")
+    weighty = [root / path for kind, path in listed_modules(root) if kind not in weightless]
+    fetch([f for f in weighty or [root] if not matching(f, _SAFE_WEIGHTS)], _PICKLED_WEIGHTS)
     return root
 
 

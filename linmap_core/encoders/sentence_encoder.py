@@ -1,11 +1,11 @@
-"""A whole text's vector as sentence-transformers gives it, from the model's `modules.json`."""
+"""A whole text's vector as its maker meant it, for a model that has a `modules.json`."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
-from tokenizers import normalizers
 
 from linmap_core.context import warn
 from linmap_core.encoders.cache import content_key
@@ -13,61 +13,55 @@ from linmap_core.encoders.encoder import Request
 from linmap_core.encoders.hardware import Hardware, choose_hardware
 from linmap_core.encoders.loading import load_config, load_tokenizer
 from linmap_core.encoders.models import (
+    PinnedModel,
     fingerprint,
     listed_modules,
     matching,
+    module_files,
+    pooling_config,
     read_json,
+    sentence_config,
     weight_files,
 )
-from linmap_core.encoders.sentence_head import STEPS, pooling_config
+from linmap_core.encoders.sentence_model import SentenceModules
 from linmap_core.encoders.tokenizer import VOWEL_SIGN, position_limit
-from linmap_core.encoders.transformer import RunnerSettings
 from linmap_core.encoders.windows import Passage, Window, unreadable
 from linmap_core.errors import InputError
-from linmap_core.spaces import Array, Space
+from linmap_core.spaces import Array
 
 POOLING = "sentence-transformers"
-# Settings of the transformer module that would change its vectors, and that linmap does not follow.
-_UNFOLLOWED = (
-    "processing_kwargs", "query_length", "document_length", "query_expansion",
-    "config_args", "config_kwargs", "tokenizer_args", "processor_kwargs",
+# Settings of the transformer module that change its vectors, and that most models leave unset.
+_RARE_SETTINGS = (
+    "processing_kwargs", "query_length", "document_length", "query_expansion", "config_args",
+    "config_kwargs", "tokenizer_args", "processor_kwargs",
 )  # fmt: skip
 
 
 class SentenceEncoder:
     """The `Encoder` for whole texts with no layer or pooling named, if the model lists modules.
 
-    Its maker's tokenizer is left as it is, and its maker's maximum length cuts a text.
+    sentence-transformers runs the modules, with the maker's tokenizer and maximum length.
     """
 
     shares_passes = False
 
     def __init__(self, request: Request) -> None:
         self._request, model, name = request, request.model, request.spec.name
-        modules, self._pooling = listed_modules(model.root), pooling_config(model)
-        stated = matching(model.folder, ["sentence_*_config.json"])
-        self._settings = read_json(stated[0]) if stated else {}
-        if obstacle := self._obstacle([kind for kind, _ in modules]):
+        kinds = [kind for kind, _ in listed_modules(model.root)]
+        if foreign := [kind for kind in kinds if "." in kind]:
             raise InputError(
-                f"linmap cannot give {name}'s own vectors, because it {obstacle}. Give "
-                f"{name}:mean for the mean of its tokens, or encode with sentence-transformers "
-                "and give the vectors as a file."
+                f"{name} has the module {foreign[0]}, and linmap runs no code that comes with a "
+                "model. Encode with it yourself, and give linmap the function or the vectors."
             )
-        self._config = load_config(model)
-        self._prompt, shown = request.prompts(with_default=True)
-        folders = [model.root / folder for _, folder in modules[2:]]
-        files = [f for d in folders for f in (*matching(d, ["config.json"]), *weight_files(d))]
-        whole = content_key(
-            model.fingerprint,
-            [kind for kind, _ in modules],
-            fingerprint(model.root, files),
-            [self._pooling["pooling_mode"], self._pooling.get("include_prompt", True)],
-            [self._settings.get("max_seq_length"), bool(self._settings.get("do_lower_case"))],
-            read_json(model.root / "config_sentence_transformers.json").get("truncate_dim"),
-        )
-        self.identity = content_key(whole, self._prompt)
-        top = self._config.num_hidden_layers
-        self.spaces = [Space(name, model.label, model.revision, top, POOLING, whole, shown)]
+        self._prompt = request.prompts().of(request.role)
+        whole, layer = _fingerprint(model), None
+        if model.has_transformer:
+            layer = load_config(model).num_hidden_layers
+        # A role can matter beyond its prompt: it may pick a route, a length or a template.
+        by_role = [request.role] if "Router" in kinds or _rare_settings(model) else []
+        self.identity: str | None = content_key(whole, self._prompt, *by_role)
+        space = request.space(name, layer, POOLING, whole)
+        self.spaces = [replace(space, similarity=_similarity(model))]
         self.caveats: tuple[str, ...] = (
             f"{name} reads only up to its maximum length, as it does in sentence-transformers. "
             "With :mean after the model's name, linmap reads to the end.",
@@ -78,7 +72,7 @@ class SentenceEncoder:
     @classmethod
     def open(cls, request: Request) -> Self | None:
         """See `Encoder.open`."""
-        if request.mentions or request.spec.pooling or request.layers is not None:
+        if request.needs_tokens:
             return None
         if listed_modules(request.model.root):
             return cls(request)
@@ -91,69 +85,102 @@ class SentenceEncoder:
         return None
 
     def placed(self, device: str) -> AbstractContextManager[Hardware]:
-        """See `Encoder.placed`."""
-        return choose_hardware(device)
+        """See `Encoder.placed`. A static model gains nothing from half precision."""
+        return choose_hardware(device, "auto" if self._request.model.has_transformer else "float32")
 
     def read(
         self, passages: Sequence[Passage], hardware: Hardware
     ) -> Iterator[dict[Passage, list[Array]]]:
         """See `Encoder.read`."""
-        tokenizer = self._tokenizer()
-        limit = self._settings.get("max_seq_length") or min(
-            tokenizer.model_max_length, position_limit(self._config) or 2**31
+        request, texts = self._request, [passage.text for passage in passages]
+        if blank := [text for text in texts if not text.strip()]:
+            raise unreadable(blank[0])
+        if request.model.has_transformer:
+            windows, tallies = self._tokenised(texts)
+        else:  # Only a window's length matters here, and words stand in for its tokens.
+            windows = [Window([0] * len(text.split()), text=text) for text in texts]
+            tallies = dict.fromkeys(texts, np.zeros(2 + len(self.caveats), np.float32))
+        modules = SentenceModules(request.model, hardware.precision, self._prompt, request.role)
+        for batch, vectors in hardware.run(modules, windows, request.stage):
+            complete = {}
+            for window, vector in zip(batch, vectors, strict=True):
+                if not vector.any():  # A static model knew none of its tokens.
+                    raise unreadable(window.text)
+                complete[Passage(window.text)] = [np.concatenate([vector, tallies[window.text]])]
+            yield complete
+
+    def _tokenised(self, texts: list[str]) -> tuple[list[Window], dict[str, Array]]:
+        """A window for each text, to batch by length, and the counts that end each text's entry."""
+        model = self._request.model
+        config, settings = load_config(model), _transformer_settings(model)
+        tokenizer = load_tokenizer(model, config)
+        limit = settings.get("max_seq_length") or min(
+            tokenizer.model_max_length, position_limit(config) or 2**31
         )
-        texts = [self._prompt + passage.text for passage in passages]
+        prompted = [self._prompt + text for text in texts]
+        if settings.get("do_lower_case"):
+            prompted = [text.lower() for text in prompted]
         # One token past the limit shows which texts are cut.
-        read = tokenizer(texts, truncation=True, max_length=limit + 1)["input_ids"]
-        frame, skipped = tokenizer.num_special_tokens_to_add(), self._prompt_length(tokenizer)
+        read = tokenizer(prompted, truncation=True, max_length=limit + 1)["input_ids"]
+        frame = tokenizer.num_special_tokens_to_add()
         # GPT-2 and its kin know every byte, and call their end-of-text token the unknown one.
         unknown = None if tokenizer.unk_token == tokenizer.eos_token else tokenizer.unk_token_id
-        windows, tallies = [], []
-        for number, (passage, ids) in enumerate(zip(passages, read, strict=True)):
-            if len(ids) == frame or not passage.text.strip():
-                raise unreadable(passage.text)
-            if cut := len(ids) > limit:
-                ids = tokenizer(texts[number], truncation=True, max_length=limit)["input_ids"]
-            pooled = list(range(min(skipped, len(ids) - 1), len(ids)))
-            windows.append(Window(ids, pools=[(number, pooled)]))
-            lost = _loses_vowels(tokenizer, passage.text)
-            tallies.append([ids.count(unknown), len(ids) - frame, cut, lost])
-        model, layers = self._request.model, (self._config.num_hidden_layers,)
-        pad = tokenizer.pad_token_id or 0
-        settings = RunnerSettings(model, hardware.precision, layers, pad, head=True)
-        for batch, vectors in hardware.run(settings, windows, self._request.stage):
-            numbers = [window.pools[0][0] for window in batch]
-            entries = np.hstack([vectors[:, 0], np.array([tallies[n] for n in numbers], "f4")])
-            yield {passages[n]: [entry] for n, entry in zip(numbers, entries, strict=True)}
+        windows, tallies = [], {}
+        for text, ids in zip(texts, read, strict=True):
+            if len(ids) == frame:
+                raise unreadable(text)
+            kept = ids[:limit]
+            windows.append(Window(kept, text=text))
+            caveats = [len(ids) > limit, _loses_vowels(tokenizer, text)]
+            tallies[text] = np.array([kept.count(unknown), len(kept) - frame, *caveats], np.float32)
+        return windows, tallies
 
-    def _obstacle(self, kinds: list[str]) -> str | None:
-        if foreign := [kind for kind in kinds if kind not in ("Transformer", "Pooling", *STEPS)]:
-            return f"has the module {foreign[0]}"
-        if kinds[:2] != ["Transformer", "Pooling"] or set(kinds[2:]) - set(STEPS):
-            return "does not begin with one transformer and one pooling module"
-        if not self._pooling:
-            return "lacks the config.json of its pooling module"
-        if "message" in (self._settings.get("modality_config") or {}):
-            return "reads texts through a chat template"
-        return next((f"sets {key}" for key in _UNFOLLOWED if self._settings.get(key)), None)
 
-    def _tokenizer(self) -> Any:
-        tokenizer = load_tokenizer(self._request.model, self._config)
-        if self._settings.get("do_lower_case") and tokenizer.is_fast:
-            backend = tokenizer.backend_tokenizer
-            steps = [] if backend.normalizer is None else [backend.normalizer]
-            backend.normalizer = normalizers.Sequence([normalizers.Lowercase(), *steps])
-        return tokenizer
+def _fingerprint(model: PinnedModel) -> str:
+    """A hash of all that decides the modules' output. Maps hold it, so its recipe is fixed."""
+    modules, width = listed_modules(model.root), sentence_config(model).get("truncate_dim")
+    kinds = [kind for kind, _ in modules]
+    pooling, settings = pooling_config(model), _transformer_settings(model)
+    if kinds[:2] != ["Transformer", "Pooling"] or not pooling or "Router" in kinds:
+        return content_key(kinds, fingerprint(model.root, module_files(model.root)), width)
+    folders = [model.root / folder for _, folder in modules[2:]]
+    files = [f for d in folders for f in (*matching(d, ["config.json"]), *weight_files(d))]
+    return content_key(
+        model.fingerprint,
+        kinds,
+        fingerprint(model.root, files),
+        [pooling["pooling_mode"], pooling.get("include_prompt", True)],
+        [settings.get("max_seq_length"), bool(settings.get("do_lower_case"))],
+        width,
+        *_rare_settings(model),
+    )
 
-    def _prompt_length(self, tokenizer: Any) -> int:
-        """How many leading positions the pooling leaves out."""
-        if not self._prompt or self._pooling.get("include_prompt", True):
-            return 0
-        ids = tokenizer(self._prompt)["input_ids"]
-        return len(ids) - int(ids[-1] in tokenizer.all_special_ids)
+
+def _transformer_settings(model: PinnedModel) -> dict[str, Any]:
+    stated = matching(model.folder, ["sentence_*_config.json"])
+    return read_json(stated[0]) if stated else {}
+
+
+def _rare_settings(model: PinnedModel) -> list[Any]:
+    settings = _transformer_settings(model)
+    rare: list[Any] = [(key, settings[key]) for key in _RARE_SETTINGS if settings.get(key)]
+    if "message" in (settings.get("modality_config") or {}):
+        rare.append(fingerprint(model.root, matching(model.folder, ["chat_template.*"])))
+    return rare
+
+
+def _similarity(model: PinnedModel) -> str:
+    """How the maker compares vectors. Among unit vectors, dot and Euclidean rank as cosine does."""
+    config = sentence_config(model)
+    stated = str(config.get("similarity_fn_name") or "cosine").removesuffix("_product")
+    last_kind, _ = listed_modules(model.root)[-1]
+    is_unit = last_kind == "Normalize" and not config.get("truncate_dim")
+    return "cosine" if is_unit and stated in ("dot", "euclidean") else stated
 
 
 def _loses_vowels(tokenizer: Any, text: str) -> bool:
-    signs = "" if text.isascii() else "".join(VOWEL_SIGN.findall(text))
-    normalizer = tokenizer.backend_tokenizer.normalizer if signs and tokenizer.is_fast else None
-    return normalizer is not None and not all(map(normalizer.normalize_str, set(signs)))
+    if text.isascii() or not tokenizer.is_fast:
+        return False
+    normalizer = tokenizer.backend_tokenizer.normalizer
+    signs = set(VOWEL_SIGN.findall(text))
+    return normalizer is not None and not all(map(normalizer.normalize_str, signs))

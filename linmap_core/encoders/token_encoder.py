@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -11,12 +12,12 @@ from linmap_core.encoders.cache import cache_file, cache_name, content_key, rena
 from linmap_core.encoders.encoder import Request
 from linmap_core.encoders.hardware import Hardware, choose_hardware
 from linmap_core.encoders.loading import attends_globally, is_decoder, load_config, load_network
-from linmap_core.encoders.sentence_head import pooling_config
+from linmap_core.encoders.models import pooling_config
 from linmap_core.encoders.tokenizer import Tokenizer
-from linmap_core.encoders.transformer import RunnerSettings
+from linmap_core.encoders.transformer import PooledStates
 from linmap_core.encoders.windows import Passage, plan_windows, unreadable
 from linmap_core.errors import InputError
-from linmap_core.spaces import Array, Space
+from linmap_core.spaces import Array
 
 
 class TokenEncoder:
@@ -34,18 +35,20 @@ class TokenEncoder:
                 "mean or last pooling."
             )
         self._layers = _layer_numbers(name, request.layers, self._config.num_hidden_layers)
-        self.prompt, shown = request.prompts(with_default=False)
-        self.identity = content_key(model.fingerprint, pooling, markers, self.prompt)
+        self.prompt = "" if request.mentions else request.prompts().of(request.role)
+        self._identity = content_key(model.fingerprint, pooling, markers, self.prompt)
+        self.identity: str | None = self._identity
         self.shares_passes = not markers and not attends_globally(self._config)
-        kind = pooling + (" marked" if markers else "")
+        kind = f"{pooling} marked" if markers else pooling
         self.spaces = [
-            Space(f"{name}@{n}", model.label, model.revision, n, kind, model.fingerprint, shown)
-            for n in self._layers
+            request.space(f"{name}@{n}", n, kind, model.fingerprint) for n in self._layers
         ]
 
     @classmethod
     def open(cls, request: Request) -> Self:
         """This encoder takes every request, so it is asked last."""
+        if not request.model.has_transformer:
+            raise request.whole_texts_only()
         pooling = request.spec.pooling or ("span" if request.mentions else "mean")
         if pooling == "last" and not request.mentions and _ends_in_its_summary(request):
             pooling = "end"
@@ -62,24 +65,28 @@ class TokenEncoder:
         """A cache may be named by the model's revision. Such a one holds no prompted vectors."""
         model = self.request.model
         former = content_key(model.revision, self.pooling, self.request.markers, precision)
-        name = cache_name(self.identity, precision)
+        name = cache_name(self._identity, precision)
         if not self.prompt and cache_file(former).exists() and not cache_file(name).exists():
             load_network(model)  # Vectors from missing weights are random, and must not be served.
             rename_cache(former, name)
+
+    @cached_property
+    def _tokenizer(self) -> Tokenizer:
+        return Tokenizer(self.request.model, self._config)
 
     def read(
         self, passages: Sequence[Passage], hardware: Hardware
     ) -> Iterator[dict[Passage, list[Array]]]:
         """See `Encoder.read`."""
         model, markers = self.request.model, self.request.markers
-        tokenizer = Tokenizer(model, self._config)
+        tokenizer = self._tokenizer
         if blank := [p.text for p in passages if self.prompt and not p.text.strip()]:
             raise unreadable(blank[0])
         prompted = [Passage(self.prompt + p.text, p.spans) for p in passages]
         alone = attends_globally(self._config)
         plan = plan_windows(prompted, tokenizer, self.pooling, markers, alone)
         added = tuple(tokenizer.markers) if markers else ()
-        settings = RunnerSettings(model, hardware.precision, self._layers, tokenizer.pad, added)
+        states = PooledStates(model, hardware.precision, self._layers, tokenizer.pad, added)
 
         # A passage longer than a window is complete once all its positions have been added up.
         needed: Counter[int] = Counter()
@@ -87,7 +94,7 @@ class TokenEncoder:
             for number, positions in window.pools:
                 needed[number] += len(positions)
         partial: dict[int, tuple[Any, int]] = {}
-        for batch, sums in hardware.run(settings, plan.windows, self.request.stage):
+        for batch, sums in hardware.run(states, plan.windows, self.request.stage):
             complete = {}
             pools = (pool for window in batch for pool in window.pools)
             for (number, positions), part in zip(pools, sums, strict=True):
@@ -96,8 +103,8 @@ class TokenEncoder:
                 if count < needed[number]:
                     partial[number] = summed, count
                 else:
-                    own = plan.own_tokens[number]
-                    complete[passages[number]] = [np.concatenate([v, own]) for v in summed / count]
+                    tally, means = plan.token_counts[number], summed / count
+                    complete[passages[number]] = [np.concatenate([mean, tally]) for mean in means]
             yield complete
 
 

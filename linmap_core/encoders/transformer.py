@@ -1,62 +1,56 @@
-"""Running batches of windows through a transformer."""
+"""Running batches of windows through a network, within the memory of its device."""
 
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
+from typing import Any, Protocol
 
 import numpy as np
 import torch
 
 from linmap_core.encoders.loading import attends_globally, is_decoder, load_network
 from linmap_core.encoders.models import PinnedModel
-from linmap_core.encoders.sentence_head import SentenceHead
+from linmap_core.encoders.placement import NotFiniteError, is_out_of_memory
 from linmap_core.encoders.speedups import drop_layers_above, only_at, use_cpu_kernels
 from linmap_core.encoders.windows import Window
 from linmap_core.errors import InputError
 from linmap_core.spaces import Array
 
 
-@dataclass(frozen=True)
-class RunnerSettings:
-    """All that a process needs to give the same vectors as another.
+class Loadable(Hashable, Protocol):
+    """All that a process needs to give the same vectors as another. It is sent to Dask workers."""
 
-    With `head`, the model's own sentence-transformers modules pool each window.
-    """
+    @property
+    def model(self) -> PinnedModel: ...
 
-    model: PinnedModel
-    precision: str
-    layers: tuple[int, ...]
-    pad: int
-    markers: tuple[int, ...] = ()
-    head: bool = False
+    @property
+    def precision(self) -> str: ...
+
+    def load(self, device: str) -> Callable[[list[Window]], Array]:
+        """Put the network on the device. The function that this returns runs one batch."""
 
 
 class Runner:
     """A model on its device. A batch that does not fit in memory there is run in halves."""
 
-    def __init__(self, settings: RunnerSettings, device: str) -> None:
-        self._settings, self._device = settings, device
-        network = load_network(settings.model, settings.precision)
-        _add_marker_rows(network, settings.markers)
-        drop_layers_above(network, max(settings.layers))
+    def __init__(self, loadable: Loadable, device: str) -> None:
+        self._loadable, self._device = loadable, device
+        self._most_tokens = float("inf")
         try:
-            self._network = network.to(device).eval()
-        except RuntimeError as error:
-            if not _out_of_memory(error):
+            self._network = loadable.load(device)
+        except (RuntimeError, MemoryError) as error:
+            if not is_out_of_memory(error):
                 raise
             raise self._too_large("The model") from error
-        self._pool = SentenceHead(settings.model, device) if settings.head else pool_sums
-        if (device, settings.precision) == ("cpu", "bfloat16"):
-            use_cpu_kernels(network)
-        self._most_tokens = float("inf")
 
     def run(self, windows: list[Window]) -> Array:
-        """Sums over each pool, or what the head makes of it. Shape (pools, layers, width)."""
+        """What the network gives for the windows, in their order."""
         tokens = len(windows) * max(len(window.ids) for window in windows)
         if tokens <= self._most_tokens or len(windows) == 1:
             try:
                 return self._forward(windows)
-            except RuntimeError as error:
-                if not _out_of_memory(error):
+            except (RuntimeError, MemoryError) as error:
+                if not is_out_of_memory(error):
                     raise
                 if len(windows) == 1:
                     raise self._too_large(f"One window of {tokens:,} tokens") from error
@@ -65,28 +59,60 @@ class Runner:
         half = len(windows) // 2
         return np.concatenate([self.run(windows[:half]), self.run(windows[half:])])
 
+    def _forward(self, windows: list[Window]) -> Array:
+        output = self._network(windows)
+        if not np.isfinite(output).all():
+            raise NotFiniteError(
+                f"The model {self._loadable.model.source!r} gave NaN or infinity in "
+                f"{self._loadable.precision}, so its weights may be damaged. Fetch it again."
+            )
+        return output
+
     def _too_large(self, what: str) -> InputError:
-        return InputError(
-            f"{what} does not fit in the memory of {self._device}. Use --device cpu, or a smaller "
-            "model."
-        )
+        remedy = "a smaller model" if self._device == "cpu" else "the CPU, or a smaller model"
+        return InputError(f"{what} does not fit in the memory of {self._device}. Use {remedy}.")
+
+
+def loaded_runner(loaded: dict[Loadable, Runner], loadable: Loadable, device: str) -> Runner:
+    """The runner from `loaded`, which keeps one, so that the next batches need not load it."""
+    if loadable not in loaded:
+        loaded.clear()
+        loaded[loadable] = Runner(loadable, device)
+    return loaded[loadable]
+
+
+@dataclass(frozen=True)
+class PooledStates:
+    """The `Loadable` that adds up token states over each pool: (pools, layers, width)."""
+
+    model: PinnedModel
+    precision: str
+    layers: tuple[int, ...]
+    pad: int
+    markers: tuple[int, ...] = ()
+
+    def load(self, device: str) -> Callable[[list[Window]], Array]:
+        """See `Loadable.load`."""
+        network = load_network(self.model, self.precision)
+        _add_marker_rows(network, self.markers)
+        drop_layers_above(network, max(self.layers))
+        network.to(device).eval()
+        if (device, self.precision) == ("cpu", "bfloat16"):
+            use_cpu_kernels(network)
+        return partial(self._sums, network, device)
 
     @torch.inference_mode()
-    def _forward(self, windows: list[Window]) -> Array:
-        network, layers = self._network, self._settings.layers
-        inputs = model_inputs(windows, self._settings.pad, network.config, self._device)
+    def _sums(self, network: Any, device: str, windows: list[Window]) -> Array:
+        inputs = model_inputs(windows, self.pad, network.config, device)
         top = network.config.num_hidden_layers
         pools = _pools(windows, inputs["input_ids"].shape[1])
-        with only_at(network, torch.from_numpy(np.concatenate(pools)).to(self._device)):
-            output = network(**inputs, output_hidden_states=layers != (top,))
-        states = [output.last_hidden_state if i == top else output.hidden_states[i] for i in layers]
-        sums = torch.stack([self._pool(state, windows) for state in states], dim=1).cpu().numpy()
-        if not np.isfinite(sums).all():
-            raise InputError(
-                f"The model {self._settings.model.source!r} gave NaN or infinity in "
-                f"{self._settings.precision}. Try --precision float32."
-            )
-        return sums
+        with only_at(network, torch.from_numpy(np.concatenate(pools)).to(device)):
+            output = network(**inputs, output_hidden_states=self.layers != (top,))
+        states = [
+            output.last_hidden_state if layer == top else output.hidden_states[layer]
+            for layer in self.layers
+        ]
+        return torch.stack([pool_sums(state, windows) for state in states], dim=1).cpu().numpy()
 
 
 def model_inputs(windows: list[Window], pad: int, config: Any, device: str) -> dict[str, Any]:
@@ -128,8 +154,3 @@ def _add_marker_rows(network: Any, markers: tuple[int, ...]) -> None:
     old = rows[:known].float()
     noise = torch.randn(rows[known:].shape, generator=torch.Generator().manual_seed(0))
     rows[known:] = old.mean(dim=0) + noise * old.std(dim=0)
-
-
-def _out_of_memory(error: RuntimeError) -> bool:
-    """CUDA has an error class for it, and MPS only words."""
-    return isinstance(error, torch.OutOfMemoryError) or "out of memory" in str(error)

@@ -5,12 +5,17 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import numpy as np
+import regex
 
 from linmap_core.errors import InputError
 from linmap_core.spaces import Array
 
 if TYPE_CHECKING:
     from linmap_core.encoders.tokenizer import Tokenizer, Tokens
+
+
+# A character of a script that leaves no spaces, or else a run of letters, marks and digits.
+_WORD = regex.compile(r"[\p{Han}]|[[\w]--[\p{Han}]]+", regex.V1)
 
 
 @dataclass(frozen=True)
@@ -21,24 +26,37 @@ class Passage:
     spans: tuple[tuple[int, int], ...] = ()
 
 
+def words_in(text: str, start: int = 0, end: int | None = None) -> list[Passage]:
+    """Each word of `text[start:end]` as a mention in the whole text.
+
+    Words are spans of characters, so they are the same rows in every model.
+    """
+    return [Passage(text, (word.span(),)) for word in _WORD.finditer(text, start, end)]
+
+
 @dataclass
 class Window:
-    """One pass of the model. `pools` pairs a passage's number with the positions to add up."""
+    """One pass of the model. `pools` pairs a passage's number with the positions to add up.
+
+    `text` is for a model that tokenises by itself.
+    """
 
     ids: list[int]
     attends_globally: list[int] = field(default_factory=list)
     pools: list[tuple[int, list[int]]] = field(default_factory=list)
+    text: str = ""
 
 
 @dataclass(frozen=True)
 class Windowing:
     """The windows that some passages need.
 
-    `own_tokens` has shape (passages, 2): how many of each one's tokens are unknown, and all.
+    `token_counts` has shape (passages, 2): how many of each one's tokens are unknown, and how many
+    it has.
     """
 
     windows: list[Window]
-    own_tokens: Array
+    token_counts: Array
 
 
 def plan_windows(
@@ -52,36 +70,43 @@ def plan_windows(
     texts = list(dict.fromkeys(passage.text for passage in passages))
     tokenised = dict(zip(texts, tokenizer(texts), strict=True))
     windows: dict[object, Window] = {}
-    own_tokens = np.zeros((len(passages), 2), np.float32)
+    token_counts = np.zeros((len(passages), 2), np.float32)
     lead = len(tokenizer.prefix)
     for number, passage in enumerate(passages):
-        tokens = tokenised[passage.text]
-        own = _own_tokens(passage, tokens)
-        own_tokens[number] = sum(tokens.ids[i] == tokenizer.unknown for i in own), len(own)
-        ids, focus = tokens.ids, own if passage.spans else []
-        if markers and passage.spans:
-            first, end = own[0], own[-1] + 1
+        ids = tokenised[passage.text].ids
+        covered = _covered_tokens(passage, tokenised[passage.text])
+        token_counts[number] = [ids[i] for i in covered].count(tokenizer.unknown), len(covered)
+        # The focus is what one window must hold whole. A whole text has none.
+        focus = covered if passage.spans else []
+        if markers and focus:
+            first, end = covered[0], covered[-1] + 1
             opening, closing = tokenizer.markers
             ids = [*ids[:first], opening, *ids[first:end], closing, *ids[end:]]
-            own = [i + 1 for i in own]
-            focus = [first, *own, end + 1]
+            covered = [i + 1 for i in covered]
+            focus = [first, *covered, end + 1]
         private = bool(focus) and (markers or alone)
         starts = _starts(len(ids), tokenizer.window, focus, private)
-        for start in {"first": starts[:1], "last": starts[-1:], "end": starts[-1:]}.get(
-            pooling, starts
-        ):
+        if pooling == "first":
+            starts = starts[:1]
+        elif pooling in ("last", "end"):
+            starts = starts[-1:]
+        for start in starts:
             inside = range(start, start + tokenizer.window)
-            key = number if private else (passage.text, start)
-            if (key, start) not in windows:
+            key = (number if private else passage.text, start)
+            if key not in windows:
                 framed = [*tokenizer.prefix, *ids[start : inside.stop], *tokenizer.suffix]
                 marked = [i - start + lead for i in focus if private and i in inside]
-                windows[key, start] = Window(framed, [0, *marked])
-            window = windows[key, start]
-            held = [i - start + lead for i in own if i in inside]
-            everything = list(range(len(window.ids)))
-            pooled = {"span": held, "first": [0], "last": held[-1:], "end": everything[-1:]}
-            window.pools.append((number, pooled.get(pooling, everything)))
-    return Windowing(list(windows.values()), own_tokens)
+                windows[key] = Window(framed, [0, *marked])
+            held = [i - start + lead for i in covered if i in inside]
+            windows[key].pools.append((number, _pooled(pooling, held, len(windows[key].ids))))
+    return Windowing(list(windows.values()), token_counts)
+
+
+def _pooled(pooling: str, held: list[int], length: int) -> list[int]:
+    """The positions to pool in a window of this length, where the passage's tokens are `held`."""
+    if pooling == "mean":
+        return list(range(length))
+    return {"span": held, "first": [0], "last": held[-1:], "end": [length - 1]}[pooling]
 
 
 def batches(windows: list[Window], token_budget: int) -> Iterator[list[Window]]:
@@ -101,7 +126,7 @@ def unreadable(text: str) -> InputError:
     )
 
 
-def _own_tokens(passage: Passage, tokens: "Tokens") -> list[int]:
+def _covered_tokens(passage: Passage, tokens: "Tokens") -> list[int]:
     if not tokens.ids:
         raise unreadable(passage.text)
     if not passage.spans:
@@ -116,10 +141,10 @@ def _own_tokens(passage: Passage, tokens: "Tokens") -> list[int]:
             )
         overlaps |= (starts < end) & (ends > start)
     # A lone "▁" can share the offsets of the token after it.
-    own = np.flatnonzero(overlaps & ~tokens.blank)
-    if not len(own):  # The tokenizer dropped the span's characters.
+    covered = np.flatnonzero(overlaps & ~tokens.blank)
+    if not len(covered):  # The tokenizer dropped the span's characters.
         return [int(np.abs(starts - passage.spans[0][0]).argmin())]
-    return [int(i) for i in own]
+    return [int(i) for i in covered]
 
 
 def _starts(length: int, size: int, focus: list[int], private: bool) -> list[int]:

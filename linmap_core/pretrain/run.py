@@ -46,6 +46,29 @@ class Pretrained:
     losses: pd.DataFrame
 
 
+class OneDeviceArguments(transformers.TrainingArguments):
+    """The trainer's own arguments take every GPU, from the first, and multiply the batch."""
+
+    _named_device: torch.device | None = None
+
+    def keep_to(self, device: str) -> None:
+        """Train on this device alone."""
+        self._named_device = torch.device("cuda:0" if device == "cuda" else device)
+        if self._named_device.type == "cuda":
+            # Accelerate moves the model and the batches to the current GPU.
+            torch.cuda.set_device(self._named_device)
+
+    @property
+    def device(self) -> torch.device:
+        """The named device."""
+        return self._named_device or super().device
+
+    @property
+    def n_gpu(self) -> int:
+        """How many GPUs the trainer spreads a batch over."""
+        return min(super().n_gpu, 1)
+
+
 def pretrain(
     corpus: str | Path,
     out: str | Path,
@@ -175,7 +198,7 @@ def _token_losses(logits: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
 def _arguments(work: Path, settings: PretrainingSettings, device: str) -> Any:
     every = min(max(settings.steps // _EVALUATIONS, 1), _MOST_STEPS_UNSAVED)
     precision = resolve_precision(device) if device.startswith("cuda") else "float32"
-    return transformers.TrainingArguments(
+    arguments = OneDeviceArguments(
         str(work),
         max_steps=settings.steps,
         per_device_train_batch_size=settings.batch,
@@ -198,3 +221,5 @@ def _arguments(work: Path, settings: PretrainingSettings, device: str) -> Any:
         use_cpu=device == "cpu",
         bf16=precision == "bfloat16",
     )
+    arguments.keep_to(device)
+    return arguments

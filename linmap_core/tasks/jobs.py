@@ -20,6 +20,7 @@ import psutil
 from linmap_core.context import within
 from linmap_core.errors import InputError
 from linmap_core.files import atomic_write, keep_folder
+from linmap_core.progress import time_left
 from linmap_core.study.library import new_study_path
 from linmap_core.tasks.registry import TASKS
 from linmap_core.tasks.runs import run_task
@@ -43,10 +44,8 @@ class Status:
 
     def time_left(self) -> str:
         """In this stage, as the end of a sentence."""
-        if not 0.02 < self.fraction < 1:
-            return ""
-        left = (time.time() - self.stage_began) * (1 - self.fraction) / self.fraction
-        return f", about {left / 60:.0f} min left" if left > 90 else f", about {left:.0f} s left"
+        left = time_left(time.time() - self.stage_began, self.fraction)
+        return f", {left}" if left else ""
 
 
 @dataclass(frozen=True)

@@ -55,7 +55,12 @@ class Option:
         if self.shape == "one":
             return self._one(value)
         lone = isinstance(value, str | int | PurePath)
-        return tuple(map(self._one, split_list(str(value)) if lone else value))
+        values = split_list(str(value)) if lone else value
+        if self.holds == "models":
+            from linmap_core.encoders.specs import model_list
+
+            return model_list(values)
+        return tuple(map(self._one, values))
 
     def words(self, value: Any) -> list[str]:
         """How the command line says this value."""

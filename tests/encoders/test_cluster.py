@@ -15,6 +15,7 @@ from linmap_core.errors import InputError
 TEXTS = [f"text {i} " + "word " * (i % 23) for i in range(1500)]
 
 
+@pytest.mark.slow
 def test_workers_give_a_local_runs_vectors_though_one_is_killed(
     tiny_bert, empty_cache, passes, monkeypatch
 ):
@@ -50,3 +51,25 @@ def test_a_scheduler_that_does_not_answer_is_named(tiny_bert, monkeypatch):
             pytest.raises(InputError, match="No Dask scheduler answers"),
         ):
             encode(tiny_bert, ["text"])
+
+
+def test_a_lost_scheduler_is_named_and_finished_batches_are_kept(
+    tiny_bert, empty_cache, passes, monkeypatch
+):
+    monkeypatch.setattr(cluster, "_IN_FLIGHT", 2)
+    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 2)
+    options = {"host": "127.0.0.1", "scheduler_port": 0, "dashboard_address": None}
+    with LocalCluster(n_workers=1, processes=False, protocol="tcp", **options) as workers:
+
+        def stop(stage, done, total):
+            if stage.startswith("Encoding") and done > total / 4:
+                workers.close()
+
+        with (
+            within(scheduler=workers.scheduler_address, progress=stop),
+            pytest.raises(InputError, match=r"scheduler at tcp:.* was lost"),
+        ):
+            encode(tiny_bert, TEXTS)
+    passes.clear()
+    encode(tiny_bert, TEXTS)
+    assert 0 < len(passes) < len(TEXTS)

@@ -13,6 +13,7 @@ from linmap_core.encoders import interface, parse_model
 from linmap_core.encoders.cache import clear_cache
 from linmap_core.encoders.encoder import Request
 from linmap_core.encoders.hardware import choose_hardware
+from linmap_core.encoders.specs import named_model
 
 pytestmark = pytest.mark.usefixtures("empty_cache", "full_precision")
 TEXTS = ["a", "the dam broke at dawn", "কুল", "word " * 70, "a"]
@@ -39,8 +40,8 @@ class ToyEncoder:
             yield {passage: [np.array([*random.normal(size=4), 0, 1], np.float32)]}
 
 
-@pytest.fixture(params=[*REGISTERED, "ToyEncoder"])
-def folder(request, tiny_bert, with_modules, tmp_path, monkeypatch):
+@pytest.fixture
+def make(tiny_bert, with_modules, server, tmp_path, monkeypatch):
     """A model that this encoder serves. A newly registered encoder fails until it has one here."""
     monkeypatch.setattr(interface, "ToyEncoder", ToyEncoder, raising=False)
     monkeypatch.setattr(
@@ -48,33 +49,57 @@ def folder(request, tiny_bert, with_modules, tmp_path, monkeypatch):
     )
     (tmp_path / "toy").mkdir()
     (tmp_path / "toy" / "salt").write_text("salt")
-    models = {
+    folders = {
         "SentenceEncoder": with_modules(tiny_bert),
         "TokenEncoder": tiny_bert,
         "ToyEncoder": tmp_path / "toy",
     }
-    folder = shutil.copytree(models[request.param], tmp_path / "model")
-    assert type(opened(folder)).__name__ == request.param
-    return folder
+    others = {"FunctionEncoder": server.vectors, "EndpointEncoder": f"m[url={server.url}]"}
+
+    def made(kind):
+        model = others.get(kind) or shutil.copytree(folders[kind], tmp_path / "model")
+        assert type(opened(model)).__name__ == kind
+        return model
+
+    return made
 
 
-def opened(folder):
-    return interface.open_encoder(Request(parse_model(str(folder))))
+@pytest.fixture(params=[*REGISTERED, "ToyEncoder"])
+def model(request, make):
+    return named_model(make(request.param))
 
 
-def test_a_batch_equals_single_texts(folder):
-    together = encode(str(folder), TEXTS).vectors
+@pytest.fixture(params=["SentenceEncoder", "TokenEncoder", "ToyEncoder"])
+def folder(request, make):
+    return make(request.param)
+
+
+def opened(model):
+    return interface.open_encoder(Request(parse_model(named_model(model))))
+
+
+def test_a_batch_equals_single_texts(model):
+    together = encode(model, TEXTS).vectors
     clear_cache()
-    alone = np.vstack([encode(str(folder), [text]).vectors for text in TEXTS])
+    alone = np.vstack([encode(model, [text]).vectors for text in TEXTS])
     assert together == pytest.approx(alone, abs=1e-5)
 
 
-def test_the_cache_gives_what_a_fresh_pass_gives(folder, monkeypatch):
-    fresh = encode(str(folder), TEXTS)
-    monkeypatch.delattr(type(opened(folder)), "read")
-    cached = encode(str(folder), TEXTS)
+def test_the_cache_gives_what_a_fresh_pass_gives(model, monkeypatch):
+    fresh = encode(model, TEXTS)
+    if opened(model).identity is not None:
+        monkeypatch.delattr(type(opened(model)), "read")
+    cached = encode(model, TEXTS)
     assert np.array_equal(cached.vectors, fresh.vectors)
     assert (cached.space, cached.unknown_share) == (fresh.space, fresh.unknown_share)
+
+
+@pytest.mark.parametrize("kind", ["SentenceEncoder", "TokenEncoder", "EndpointEncoder"])
+def test_a_prompt_changes_the_identity_and_the_space(make, kind):
+    model = str(make(kind))
+    bare, prompted = opened(model), opened(f"{model}[prompt=a: ]")
+    assert prompted.identity != bare.identity
+    assert not prompted.spaces[0].same_as(bare.spaces[0])
 
 
 def test_the_identity_outlasts_a_move_and_files_that_decide_nothing(folder, edit_json):

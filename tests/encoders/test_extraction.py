@@ -10,12 +10,12 @@ from tokenizers import models, normalizers, pre_tokenizers
 from transformers import AutoModel, AutoTokenizer
 
 from linmap_core.context import within
-from linmap_core.encoders import Passage, encode, encode_layers, transformer
+from linmap_core.encoders import Passage, encode, encode_layers
 from linmap_core.encoders.cache import clear_cache
 from linmap_core.encoders.loading import load_config
 from linmap_core.encoders.models import pin
 from linmap_core.encoders.tokenizer import Tokenizer, Tokens, keep_vowel_signs
-from linmap_core.encoders.windows import _own_tokens, plan_windows
+from linmap_core.encoders.windows import _covered_tokens, plan_windows
 from linmap_core.errors import InputError, LinmapWarning
 from linmap_core.spaces import cosines
 
@@ -122,8 +122,8 @@ def test_longformer_reads_4096_tokens_and_attends_globally_at_the_start_and_the_
 
 def test_a_lone_word_start_that_shares_the_spans_offsets_is_not_pooled():
     tokens = Tokens([5, 6, 7], np.array([[0, 1], [2, 3], [2, 5]]), np.array([False, True, False]))
-    assert _own_tokens(Passage("a bcd", ((2, 5),)), tokens) == [2]
-    assert len(_own_tokens(Passage("a bcd", ((1, 2),)), tokens)) == 1
+    assert _covered_tokens(Passage("a bcd", ((2, 5),)), tokens) == [2]
+    assert len(_covered_tokens(Passage("a bcd", ((1, 2),)), tokens)) == 1
 
 
 def test_vowel_signs_survive_a_tokenizer_that_strips_accents(tiny_bert):
@@ -156,28 +156,6 @@ def test_half_precision_stays_close_to_full(tiny_bert, monkeypatch, operators):
     with within(precision="bfloat16"):
         assert cosines(full, encode(tiny_bert, texts)).min() > 0.999
         assert cosines(full[:2], encode(tiny_bert, [f"{t} " for t in texts[:2]])).min() > 0.999
-
-
-@pytest.mark.parametrize(
-    "error",
-    [torch.OutOfMemoryError(), RuntimeError("MPS backend out of memory (MPS allocated: 9.01 GB)")],
-    ids=["cuda", "mps"],
-)
-def test_running_out_of_memory_halves_the_batch_and_goes_on(tiny_bert, monkeypatch, error):
-    texts = [f"text number {i}" for i in range(20)]
-    expected = encode(tiny_bert, texts).vectors
-    clear_cache()
-    forward, refused = transformer.Runner._forward, []
-
-    def cramped(self, windows):
-        if len(windows) > 3:
-            refused.append(len(windows))
-            raise error
-        return forward(self, windows)
-
-    monkeypatch.setattr(transformer.Runner, "_forward", cramped)
-    assert encode(tiny_bert, texts).vectors == pytest.approx(expected, abs=1e-5)
-    assert refused[:3] == [20, 10, 5]
 
 
 def test_what_cannot_be_encoded_is_refused_with_its_cause(tiny_bert, tiny_gpt2, tmp_path):

@@ -152,3 +152,26 @@ def test_a_broken_model_is_refused_with_its_cause(tiny_bert, tmp_path, edit_json
         spoil(folder := shutil.copytree(tiny_bert, tmp_path / str(number)))
         with pytest.raises(InputError, match=cause):
             encode(str(folder), [TEXT])
+
+
+@pytest.mark.parametrize(
+    ("file", "auto_map", "refused"),
+    [
+        ("config.json", {"AutoModel": "modeling_mine.BertModel"}, True),
+        ("config.json", {"AutoConfig": "c.JinaBertConfig", "AutoModel": "m.JinaBertModel"}, True),
+        ("tokenizer_config.json", {"AutoTokenizer": [None, "t.MyTokenizer"]}, True),
+        ("config.json", {"AutoModelForSequenceClassification": "m.Head"}, False),
+        ("config.json", {"AutoConfig": "c.BertConfig", "AutoModel": "m.BertModel"}, False),
+    ],
+    ids=["network", "kind of model", "tokenizer", "only a head", "taken over by transformers"],
+)
+def test_a_model_whose_own_code_would_be_skipped_is_refused(
+    folder, with_modules, edit_json, file, auto_map, refused
+):
+    edit_json(folder / file, auto_map=auto_map)
+    for model in (folder, with_modules(folder)):
+        if refused:
+            with pytest.raises(InputError, match="needs its own code"):
+                encode(str(model), [TEXT])
+        else:
+            assert len(encode(str(model), [TEXT])) == 1

@@ -15,6 +15,9 @@ from transformers import AutoTokenizer
 
 import linmap
 from linmap import InputError, Passage, encode
+from linmap_core.context import within
+from linmap_core.encoders.usage import prompt_notes
+from linmap_core.spaces import cosines
 
 pytestmark = pytest.mark.usefixtures("empty_cache", "full_precision")
 TEXTS = ["The Dam broke", " a", "one [SEP] two ", "café কুল", "a long text goes on " * 30]
@@ -111,28 +114,106 @@ def test_queries_and_documents_get_their_prompts_and_share_a_space(tiny_bert, tm
     queries, documents = (encode(folder, TEXTS, role=role) for role in PROMPTS)
     assert agree(queries, theirs(folder).encode_query(TEXTS))
     assert agree(documents, theirs(folder).encode_document(TEXTS))
-    assert queries.space == documents.space == encode(folder, TEXTS, prompt="ask: ").space
+    assert queries.space == documents.space
+    assert agree(encode(folder, TEXTS, prompt="ask: ").in_space(queries.space), queries.vectors)
+
+
+def test_a_static_model_agrees_and_has_no_tokens_to_pool(tiny_bert, tmp_path):
+    torch.manual_seed(0)
+    static = st.StaticEmbedding(AutoTokenizer.from_pretrained(tiny_bert), embedding_dim=8)
+    SentenceTransformer(modules=[static, st.Normalize()], device="cpu").save(
+        str(tmp_path / "static"), create_model_card=False
+    )
+    folder = str(tmp_path / "static")
+    with within(precision="bfloat16"):
+        found = encode(folder, TEXTS)
+    assert agree(found, theirs(folder).encode(TEXTS))
+    assert (found.space.layer, found.unknown_share) == (None, None)
+    with pytest.raises(InputError, match="no vectors for mentions"):
+        encode(folder, [Passage(TEXTS[0], ((4, 7),))])
+    with pytest.raises(InputError, match="nothing that the model can read"):
+        encode(folder, ["a", "\u200b"])
+
+
+def test_queries_and_documents_take_their_own_routes(tiny_bert, tmp_path):
+    torch.manual_seed(0)
+    router = st.Router.for_query_document([st.Dense(32, 8)], [st.Dense(32, 8)])
+    folder = saved(tiny_bert, tmp_path, st.Pooling(32), router)
+    queries = encode(folder, TEXTS, role="query")
+    assert agree(queries, theirs(folder).encode_query(TEXTS))
+    assert agree(encode(folder, TEXTS, role="document"), theirs(folder).encode_document(TEXTS))
+    weights = next(tmp_path.glob("*Router/query*/model.safetensors"))
+    save_file({k: -v for k, v in load_file(weights).items()}, weights)
+    assert agree(encode(folder, TEXTS, role="query"), -queries.vectors)
+
+
+def test_the_makers_similarity_is_read_where_it_is_not_cosine(tiny_bert, tmp_path):
+    for after, expected in (([], "dot"), ([st.Normalize()], "cosine")):
+        folder = tmp_path / expected
+        saved(tiny_bert, folder, st.Pooling(32), *after, similarity_fn_name="dot")
+        assert encode(str(folder), TEXTS).space.similarity == expected
+
+
+def test_half_precision_stays_close_to_full(tiny_bert, with_modules):
+    folder = str(with_modules(tiny_bert))
+    with within(precision="bfloat16"):
+        half = encode(folder, TEXTS)
+    assert 0.995 < cosines(half, encode(folder, TEXTS)).min() < 1 - 1e-6
 
 
 @pytest.mark.parametrize("pooling", ["", ":mean"])
-def test_the_users_prompts_win_and_one_of_no_role_makes_another_space(
-    tiny_bert, with_modules, pooling
-):
+def test_the_users_prompts_win_and_are_part_of_the_space(tiny_bert, with_modules, pooling):
     model = f"{with_modules(tiny_bert)}{pooling}"
     bare, by_hand = encode(model, TEXTS), encode(model, [f"a, b: {text}" for text in TEXTS])
     query = encode(f"{model}[query=a%2C b: ][document=d: ]", TEXTS, role="query")
     prompted = encode(f"{model}[prompt=a%2C b: ]", TEXTS)
     assert agree(query, by_hand.vectors) and agree(prompted, by_hand.vectors)
-    assert query.in_space(bare.space) is query
+    assert prompted.in_space(query.space) is prompted
     with pytest.raises(InputError, match="prompt 'a, b: '"):
         prompted.in_space(bare.space)
+    with pytest.raises(InputError, match="query prompt 'a, b: ', document prompt 'd: '"):
+        encode(model, TEXTS, role="query").in_space(query.space)
 
 
-def test_e5_gets_the_prompts_of_its_card(tiny_bert, with_modules, hub):
-    hub("intfloat/e5-small-v2", "a" * 40, with_modules(tiny_bert))
+@pytest.mark.parametrize("role", ["query", "document", None])
+def test_a_saved_map_gives_texts_the_prompts_that_it_was_fitted_with(
+    tiny_bert, with_modules, tmp_path, role
+):
+    folder = str(with_modules(tiny_bert))
+    model, texts = f"{folder}[query=q: ][prompt=p: ]", [f"text {i * 37}" for i in range(60)]
+    linmap.fit_map(encode(model, texts, role="document"), encode(tiny_bert, texts)).save(
+        tmp_path / "a.map"
+    )
+    space = linmap.load_map(tmp_path / "a.map").source_
+    again = encode(folder, TEXTS, role=role, prompt=space.prompt_for(role)).in_space(space)
+    assert agree(again, encode(model, TEXTS, role=role).vectors)
+
+
+@pytest.mark.parametrize("known_by", ["hub", "name", "card"])
+def test_e5_gets_the_prompts_of_its_card(tiny_bert, with_modules, hub, known_by):
+    model = with_modules(tiny_bert)
+    if known_by == "hub":
+        hub("intfloat/e5-small-v2", "a" * 40, model)
+        model = "e5-small-v2"
+    elif known_by == "name":
+        model = model.rename(model.with_name("intfloat_multilingual-e5-base"))
+    else:
+        (model / "README.md").write_text('# Each text should start with "query: " or "passage: ".')
     for role, prompt in {"query": "query: ", "document": "passage: "}.items():
-        expected = encode("e5-small-v2", [prompt + text for text in TEXTS]).vectors
-        assert agree(encode("e5-small-v2", TEXTS, role=role), expected)
+        expected = encode(str(model), [prompt + text for text in TEXTS]).vectors
+        assert agree(encode(str(model), TEXTS, role=role), expected)
+
+
+def test_a_run_can_say_which_prompt_each_model_got(tiny_bert):
+    with within(model_runs=[]) as context:
+        for role in ("document", "query"):
+            encode(f"A={tiny_bert}[query=q: ]", TEXTS, role=role)
+            encode(f"B={tiny_bert}", TEXTS, role=role)
+        encode(f"C={tiny_bert}", [Passage(TEXTS[0], ((4, 7),))])
+    assert prompt_notes(context.model_runs) == [
+        "A got the prompt 'q: ' before queries and no prompt before documents.",
+        "B got no prompt.",
+    ]
 
 
 def test_a_prompt_passes_through_the_command_line(tiny_bert, with_modules, cli):
@@ -167,17 +248,16 @@ def test_modules_that_cannot_be_followed_are_refused(tiny_bert, with_modules, ed
 
     dense = Path("2_Dense")
     spoilers = {
-        "module CNN.*:mean": lambda f: replace_in_list(f, "Normalize", "CNN"),
         "module mine.Dense": lambda f: replace_in_list(
             f, "sentence_transformers.models.D", "mine.D"
         ),
         "outside": lambda f: replace_in_list(f, "2_Dense", "../2_Dense"),
         "cannot be read": lambda f: replace_in_list(f, "]", ""),
-        "pooling module": lambda f: shutil.rmtree(f / "1_Pooling"),
+        "cannot be loaded": lambda f: shutil.rmtree(f / "1_Pooling"),
         "code of mine.Act": lambda f: edit_json(
             f / dense / "config.json", activation_function="mine.Act"
         ),
-        "lacks the weights linear.bias": lambda f: save_file(
+        "linear.bias": lambda f: save_file(
             {"linear.weight": torch.ones(12, 32)}, f / dense / "model.safetensors"
         ),
     }

@@ -5,11 +5,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import torch
 
 import linmap
 from linmap_core.context import within
 from linmap_core.pretrain.presets import PRESETS
-from linmap_core.pretrain.run import albert
+from linmap_core.pretrain.run import _arguments, albert
 
 PHRASES = ["কল খাওঁ", "কুল ডাঙৰ", "পানী আনা", "মাছ ধৰা", "গান গোৱা", "ঘৰ সজা"]
 
@@ -79,3 +80,16 @@ def test_axomiyaberta_is_table_3_4():
     assert sizes == (128, 768, 3072)
     assert (config.num_hidden_layers, config.num_attention_heads) == (6, 12)
     assert (config.max_position_embeddings, config.hidden_dropout_prob) == (514, 0.1)
+
+
+@pytest.mark.parametrize(("device", "expected"), [("cuda:1", "cuda:1"), ("cuda", "cuda:0")])
+def test_of_several_gpus_the_trainer_takes_the_named_one_and_keeps_its_batch(
+    tmp_path, monkeypatch, device, expected
+):
+    made_current = []
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 4)
+    monkeypatch.setattr(torch.cuda, "set_device", made_current.append)
+    with within(precision="float32"):
+        arguments = _arguments(tmp_path, PRESETS["tiny"], device)
+    assert (str(arguments.device), str(made_current[-1])) == (expected, expected)
+    assert (arguments.n_gpu, arguments.train_batch_size) == (1, PRESETS["tiny"].batch)

@@ -49,8 +49,7 @@ class Tagger:
             marks[span.sentence][span.first, span.last - span.first, types.index(span.type)] = True
 
         def train(own: Path) -> None:
-            with choose_hardware() as hardware:
-                vectors = dict(encoder.read(texts, hardware))
+            vectors = dict(encoder.read(texts))
             network = train_network([vectors[words] for words in texts], marks, seed)
             own.mkdir()
             weights = {name: own.numpy() for name, own in network.state_dict().items()}
@@ -95,7 +94,7 @@ class Tagger:
             cached = {s.words: cache.get(content_key(s.words)) for s in sentences}
             known = {words: rows for words, rows in cached.items() if rows is not None}
             unread = [words for words in cached if words not in known]
-            for words, vectors in self.encoder.read(unread, hardware):
+            for words, vectors in self.encoder.read(unread):
                 odds = network.probabilities(vectors)
                 likely = odds >= LOWEST_SCORE
                 known[words] = rows = np.c_[np.argwhere(likely), odds[likely]].astype(np.float32)

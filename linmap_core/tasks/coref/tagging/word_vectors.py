@@ -2,15 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, islice
 
 import numpy as np
 
-from linmap_core.encoders import Passage, parse_model
+from linmap_core.encoders import Passage, encode_words, parse_model, reads_words_in_one_pass
 from linmap_core.encoders.encoder import Request
-from linmap_core.encoders.hardware import Hardware
-from linmap_core.encoders.interface import open_encoder
-from linmap_core.encoders.loading import attends_globally, load_config
+from linmap_core.encoders.loading import load_config
 from linmap_core.errors import InputError
 from linmap_core.spaces import Array
 
@@ -23,40 +21,36 @@ _DEPTHS = (1 / 2, 5 / 6)
 class WordEncoder:
     """Its vectors pass the cache by, where they would take a thousand times the text's room."""
 
-    request: Request
+    model: str
+    layers: tuple[int, ...]
+    identity: str
 
     @classmethod
     def of(cls, model: str) -> "WordEncoder":
         """`model` as `--models` names it. With `@LAYER`, only that layer is read."""
         spec = parse_model(model)
-        config = load_config(Request(spec).model)
-        if spec.pooling not in (None, "span") or attends_globally(config):
+        if not reads_words_in_one_pass(model):
             raise InputError(
                 f"{spec.name} does not give a vector for each word in one pass. Name another "
                 "model with --tagger-model."
             )
-        usual = dict.fromkeys(round(share * config.num_hidden_layers) for share in _DEPTHS)
-        return cls(Request(spec, tuple(usual) if spec.layer is None else (spec.layer,), True))
+        files = Request(spec).model
+        depth = load_config(files).num_hidden_layers
+        usual = tuple(dict.fromkeys(round(share * depth) for share in _DEPTHS))
+        layers = usual if spec.layer is None else (spec.layer,)
+        return cls(model, layers, f"{files.fingerprint}@{layers}")
 
-    @property
-    def identity(self) -> str:
-        """Changes when the vectors would."""
-        return f"{self.request.model.fingerprint}@{self.request.layers}"
+    def read(self, sentences: Sequence[Words]) -> Iterator[tuple[Words, Array]]:
+        """Each distinct sentence with its vectors, shape (words, width), the shortest first."""
+        distinct = sorted(dict.fromkeys(sentences), key=len)
+        passages = [passage for words in distinct for passage in _passages(words)]
+        chunks = encode_words(self.model, passages, self.layers, cached=False)
+        rows = (row for chunk in chunks for row in chunk.vectors)
+        for words in distinct:
+            yield words, np.array(list(islice(rows, len(words))))
 
-    def read(self, sentences: Sequence[Words], hardware: Hardware) -> Iterator[tuple[Words, Array]]:
-        """Each distinct sentence with its vectors, shape (words, width), in any order."""
-        waiting: dict[str, dict[Passage, Array]] = {}
-        texts, passages = {" ".join(words): words for words in sentences}, []
-        for text, words in texts.items():
-            ends = accumulate(len(word) + 1 for word in words)
-            spans = ((end - 1 - len(word), end - 1) for word, end in zip(words, ends, strict=True))
-            passages += [Passage(text, (span,)) for span in spans]
-        for batch in open_encoder(self.request).read(passages, hardware) if passages else ():
-            for passage, layers in batch.items():
-                own, words = waiting.setdefault(passage.text, {}), texts[passage.text]
-                # An entry ends in two counts of tokens.
-                own[passage] = np.concatenate([entry[:-2] for entry in layers])
-                if len(own) == len(words):
-                    del waiting[passage.text]
-                    ordered = sorted(own, key=lambda passage: passage.spans)
-                    yield words, np.array([own[passage] for passage in ordered], np.float32)
+
+def _passages(words: Words) -> list[Passage]:
+    text = " ".join(words)
+    starts = accumulate((len(word) + 1 for word in words), initial=0)
+    return [Passage(text, ((at, at + len(w)),)) for w, at in zip(words, starts, strict=False)]
