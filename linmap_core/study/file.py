@@ -27,7 +27,6 @@ MAX_UNPACKED_BYTES = 16 * 2**30
 MAX_MANIFEST_BYTES = 64 * 2**20
 # Vectors hardly compress, so a file that unpacks this many times larger is not a study.
 MAX_EXPANSION = 200
-_STATES = ("state", "final_state")
 # The fields that are JSON values as they stand. An older format lacks some.
 _PLAIN_FIELDS = (
     *("id", "task", "title", "headline", "map_score", "dev_basis", "settings", "counts", "labels"),
@@ -75,7 +74,7 @@ def write_study(study: Mapping[str, Any], path: Path) -> None:
             for name, e in study["embeddings"].items()
         }
         manifest["maps"] = {
-            name: vars(m) | {"state": put_arrays(m.state), "final_state": put_arrays(m.final_state)}
+            name: vars(m) | {"state": put_arrays(m.state)}
             for name, m in study["maps"].items()
         }
         manifest["tables"] = {name: put_table(table) for name, table in study["tables"].items()}
@@ -199,7 +198,7 @@ def _fields(archive: zipfile.ZipFile, manifest: dict[str, Any]) -> dict[str, Any
             for name, e in manifest["embeddings"].items()
         },
         maps={
-            name: MapRecord(**m | {key: arrays(m[key]) for key in _STATES if m.get(key)})
+            name: MapRecord(**m | {"state": arrays(m["state"]) if m.get("state") else None})
             for name, m in manifest["maps"].items()
         },
         tables={name: table(file) for name, file in manifest["tables"].items()},

@@ -116,8 +116,8 @@ class MapRecord:
     fitted state. Without one, the map is fitted again on the `train` items when it is needed.
 
     purpose, verdict: what `Map.advise` is told.
-    final_state: that of the map to take away, where it was fitted again on more rows once the
-        first had been judged.
+    final_items: the boolean column of the items that marks those on which the map to take away
+        is fitted, where they are more than the judged map saw. That fit waits until it is needed.
     """
 
     source: str
@@ -127,7 +127,7 @@ class MapRecord:
     state: Mapping[str, Array] | None = field(default=None, compare=False, repr=False)
     purpose: str = ""
     verdict: str = ""
-    final_state: Mapping[str, Array] | None = field(default=None, compare=False, repr=False)
+    final_items: str = ""
 
     @classmethod
     def of(cls, source: str, target: str, fitted: "Map", compact: bool) -> "MapRecord":

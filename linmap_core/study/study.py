@@ -220,15 +220,16 @@ class Study:
     def map(self, name: str) -> "Map":
         """The fitted map of a mapped space or a result, as it is to be used on new vectors."""
         record = self.maps[self.map_name(name)]
-        if record.final_state is None:
+        if not record.final_items:
             return self.judged_map(name)
-        return self._rebuilt(record, record.final_state)
+        rows = np.flatnonzero(self.tables["items"][record.final_items])
+        return self._rebuilt(replace(record, state=None), rows)
 
     def judged_map(self, name: str) -> "Map":
         """The map behind the scores. It is `map`, unless that went on to learn from more rows."""
         name = self.map_name(name)
         if name not in self._fitted:
-            self._fitted[name] = self._rebuilt(self.maps[name], self.maps[name].state)
+            self._fitted[name] = self._rebuilt(self.maps[name])
         return self._fitted[name]
 
     def map_name(self, name: str) -> str:
@@ -236,16 +237,17 @@ class Study:
         methods = {key: record.method for key, record in self.maps.items()}
         return _required(self._space_of(name), methods, "map")
 
-    def _rebuilt(self, record: MapRecord, state: Mapping[str, Array] | None) -> "Map":
+    def _rebuilt(self, record: MapRecord, rows: Array | None = None) -> "Map":
+        """A map with no stored state is fitted on `rows`, by default the train items."""
         from linmap_core.maps import make_map
 
         source, target = self.embeddings[record.source], self.embeddings[record.target]
         fitted = make_map(record.method, **record.params)
-        if state is None:
-            train = self.rows("train")
+        if record.state is None:
+            train = self.rows("train") if rows is None else rows
             fitted.fit(source[train], target[train])
         else:
-            fitted.restore(state, source.space, target.space)
+            fitted.restore(record.state, source.space, target.space)
         return fitted.advise(record.purpose, record.verdict)
 
     def vectors(self, name: str, rows: Any = slice(None)) -> Array:
