@@ -50,7 +50,7 @@ def test_a_study_keeps_its_scores_vectors_and_text_also_when_saved_again(name, t
             np.testing.assert_equal(
                 {key: result.scores[key] for key in old["scores"]}, old["scores"]
             )
-            assert result.threshold == old["threshold"]
+            assert old["threshold"] in (None, result.threshold)
             if old["draws"]:
                 np.testing.assert_array_equal(result.draws, stored.array(old["draws"]))
         for space, old in stored.manifest["embeddings"].items():

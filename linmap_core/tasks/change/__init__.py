@@ -10,7 +10,11 @@ from linmap_core.tasks.task import Listing, Task
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-    from linmap_core.study import Study
+    from linmap_core.study import Selection, Study
+
+SHUFFLED, NO_ALIGNMENT, FREQUENCY = "shuffled periods", "no alignment", "change in frequency"
+# How the threshold of a pair of periods is set, with a control and without.
+BY_NOISE, BY_TENTH = "each word's noise band", "the most changed tenth"
 
 
 def _run(options: ChangeOptions, context: Context) -> "Study":
@@ -19,14 +23,20 @@ def _run(options: ChangeOptions, context: Context) -> "Study":
     return run(options, context)
 
 
-def _predictions(study: "Study", name: str | None, threshold: float | None) -> "DataFrame":
-    from linmap_core.tasks.change.views import predictions
+def _predictions(selection: "Selection", text: bool) -> "DataFrame":
+    from linmap_core.tasks.change.answers import predictions
 
-    return predictions(study, name, threshold)
+    return predictions(selection, text)
+
+
+def _errors(selection: "Selection") -> "DataFrame":
+    from linmap_core.tasks.change.answers import flagged_words
+
+    return flagged_words(selection)
 
 
 def _listings(study: "Study") -> list[Listing]:
-    from linmap_core.tasks.change.listings import listings
+    from linmap_core.tasks.change.answers import listings
 
     return listings(study)
 
@@ -71,9 +81,16 @@ METRICS = (
     Metric("cosine", "Mean cosine", "Between a word and itself in the other period, on average."),
     Metric("agreement", "Agreement with the main ranking", "Spearman between the two rankings."),
     Metric("flagged", "Share flagged", "The share of words whose cosine is below the threshold."),
-    Metric("flagged_words", "Words flagged", "The words whose cosine is below the threshold."),
+    Metric(
+        "flagged_words",
+        "Words flagged",
+        "The words whose cosine is below the threshold.",
+        unit="count",
+    ),
     Metric("control_flagged", "Share flagged when shuffled", "The share that noise alone flags."),
-    Metric("control_words", "Flagged when shuffled", "How many words noise alone flags."),
+    Metric(
+        "control_words", "Flagged when shuffled", "How many words noise alone flags.", unit="count"
+    ),
 )
 TASK = Task(
     name="change",
@@ -83,9 +100,9 @@ TASK = Task(
     run=_run,
     metrics=METRICS,
     baselines={
-        "change in frequency": "Ranks the words by how much their frequency changed.",
-        "no alignment": "Compares the periods' spaces with no map.",
-        "shuffled periods": "The same method, after the texts were dealt to periods at random.",
+        FREQUENCY: "Ranks the words by how much their frequency changed.",
+        NO_ALIGNMENT: "Compares the periods' spaces with no map.",
+        SHUFFLED: "The same method, after the texts were dealt to periods at random.",
     },
     data_sets={
         "demo": "Demo addresses",
@@ -94,6 +111,13 @@ TASK = Task(
     },
     columns=(("lemma", "grouping", "context", "indexes_target_token"), ()),
     pages=("semantic_change", "alignment", "model_pairs", "thresholds", "projections", "maps"),
+    other_layouts=(("date", "text"), ("year", "text")),
+    terms={
+        BY_NOISE: "Each word has its own cut, which 19 in 20 shuffles of the periods stay above. "
+        "The line marks the median of those cuts. Moving it gives all words one cut.",
+        BY_TENTH: "With no shuffled periods to show the noise, the line flags a tenth of the words.",
+    },
     predictions=_predictions,
+    errors=_errors,
     listings=_listings,
 )

@@ -108,15 +108,17 @@ def align(
     )
     dictionary_folds = [stable_fold(word, aligner.seed, FOLDS) for word in dictionary]
     source, target = earlier[words], later[words]
-    mapped, true = np.zeros(target.shape, np.float32), np.zeros(target.shape, np.float32)
-    maps = {}
-    for fold in {0, *folds.tolist()}:
+    maps, mapped, true = {}, [], []
+    for fold in sorted({0, *folds.tolist()}):
         others = [w for w, own in zip(dictionary, dictionary_folds, strict=True) if own != fold]
         fitted = maps[fold] = aligner.fit(earlier, later, others)
         rows = folds == fold
-        mapped[rows] = fitted.transform(source[rows])
-        true[rows] = fitted.prepare_target(target[rows])
-    return Alignment(words, unit(mapped), unit(true), maps[0])
+        mapped.append(fitted.transform(source[rows]))
+        true.append(fitted.prepare_target(target[rows]))
+    in_order = np.argsort(np.argsort(folds, kind="stable"))
+    return Alignment(
+        words, unit(np.vstack(mapped)[in_order]), unit(np.vstack(true)[in_order]), maps[0]
+    )
 
 
 def unaligned(

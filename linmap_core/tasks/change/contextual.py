@@ -38,7 +38,7 @@ class ContextualScores:
         """The usages' vectors that a ranking with these choices compares."""
         space = self.spaces[choices.layer]
         # A few dimensions with a huge range rule a raw cosine. Standardised, all count alike.
-        steps = ["standardise"] * (choices.dimensions == "standardised")
+        steps = ["standardise"] if choices.dimensions == "standardised" else []
         vectors = fit_steps(steps, space.vectors)(space.vectors)
         return Embeddings(space.space, vectors, space.unknown_share)
 
@@ -104,8 +104,11 @@ def _encoded(
     named = options.layers if spec.layer is None else (spec.layer,)
     known = open_encoder(Request(spec, named, mentions=True)).spaces
     layers = list(dict.fromkeys(int(space.layer or 0) for space in known))
-    groups = [sorted(layers)] * options.combine + [[layer] for layer in layers]
-    groups = groups if named else default_layers(layers[-1], chooses)
+    groups = [[layer] for layer in layers]
+    if not named:
+        groups = default_layers(layers[-1], chooses)
+    elif options.combine:
+        groups.insert(0, sorted(layers))
     layers = sorted({layer for group in groups for layer in group})
     passages = [Passage(usage.context, ((usage.start, usage.end),)) for usage in usages]
     encoded = dict(zip(layers, encode_layers(model, passages, layers), strict=True))

@@ -28,8 +28,8 @@ def in_latest_space(study: Study, period: str, vectors: Array, method: str) -> A
     if not study.maps:
         return unit(vectors)
     if period == last:
-        return unit(study.map(mapped_name(first, last, method)).prepare_target(vectors))
-    return unit(study.map(mapped_name(period, last, method)).transform(vectors))
+        return unit(study.judged_map(mapped_name(first, last, method)).prepare_target(vectors))
+    return unit(study.judged_map(mapped_name(period, last, method)).transform(vectors))
 
 
 def word_path(study: Study, word: str, method: str) -> pd.DataFrame:
@@ -56,7 +56,7 @@ def before_and_after(study: Study, pair: PeriodPair, method: str, count: int) ->
     Both views use the later period's principal axes, so only the earlier period's points move.
     """
     rows = study.rows("test")[:count]
-    linear_map = study.map(mapped_name(*pair, method))
+    linear_map = study.judged_map(mapped_name(*pair, method))
     earlier, later = (study.embeddings[period].vectors for period in pair)
     everything = unit(linear_map.prepare_target(later))
     views = {"after": unit(linear_map.transform(earlier[rows]))}

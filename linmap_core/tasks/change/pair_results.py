@@ -1,31 +1,33 @@
-"""Each method on each pair of periods, in the form that the shared pages and the report read."""
+"""Each method on each pair of periods, in the form that the shared pages and the report read.
 
-from collections.abc import Mapping, Sequence
+At such a result's own threshold, each word meets its own cut: the edge of its noise band. So the
+words that it flags are those beyond noise, on every page.
+"""
+
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from linmap_core.evaluation.sweeps import changing_rows, slider_stops
+from linmap_core.evaluation.sweeps import changing_rows, slider_step, slider_stops
 from linmap_core.spaces import Array, cosines, mapped_name
 from linmap_core.study import Result, Study
-from linmap_core.study.records import Facts, Slider
-from linmap_core.study.views import Breakdown, Examples, Items, Similarities, Sweeps
+from linmap_core.study.records import Slider
+from linmap_core.study.views import Items, JudgedPairs, Sweeps
+from linmap_core.tasks.change import BY_NOISE, BY_TENTH, SHUFFLED
 from linmap_core.tasks.change.alignment import Alignment
-from linmap_core.tasks.change.evidence import neighbours
 from linmap_core.tasks.change.periods import PeriodPair
-from linmap_core.tasks.change.rankings import SHUFFLED, Ranking
+from linmap_core.tasks.change.rankings import Ranking
 from linmap_core.tasks.change.static import PROBE_WORDS
 from linmap_core.tasks.change.views import pair_scores, ranked_words
 
 PAIRS_A_TYPE = 2000
-SIMILARITIES_NOTE = (
+PAIRS_NOTE = (
     "Each word's cosine with itself in the other period, by a map that was fitted without it, "
     "beside the same after one shuffle of the periods and with a random word. Up to "
     f"{PAIRS_A_TYPE:,} words of each type."
 )
-_EXAMPLES = 5
-_BANDS = {"under 20 uses": 0, "20 to 99 uses": 20, "100 uses or more": 100}
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,131 +35,142 @@ class RankedPair:
     """One ranking on one pair of periods, whose words `alignment` holds in one space."""
 
     ranking: Ranking
-    pair: PeriodPair
+    periods: PeriodPair
     alignment: Alignment
 
     @property
     def name(self) -> str:
         if method := self.ranking.choices.map:
-            return mapped_name(*self.pair, method)
-        return f"{self.pair.earlier} ↔ {self.pair.later} ({self.ranking.choices.model})"
+            return mapped_name(*self.periods, method)
+        return f"{self.periods.earlier} ↔ {self.periods.later} ({self.ranking.choices.model})"
+
+    def cosines(self, words: pd.Index, distance: str) -> Array:
+        """1 less a column of the ranking's distances. NaN for a word or column that it lacks."""
+        table = self.ranking.changes[self.periods].reindex(index=words, columns=[distance])
+        return np.asarray(1 - table[distance].to_numpy(np.float32))
+
+    def cosines_between(self, first: pd.Index, second: pd.Index) -> Array:
+        """Of each earlier word in `first` with the later word in `second`."""
+        earlier, later = (pd.Index(self.alignment.words).get_indexer(w) for w in (first, second))
+        found = cosines(self.alignment.mapped[earlier], self.alignment.true[later])
+        return np.where((earlier < 0) | (later < 0), np.nan, found).astype(np.float32)
 
 
 def add_pair_results(
-    study: Study, pairs: Sequence[RankedPair], main: Ranking, targets: list[str], seed: int
+    study: Study, pairs: Sequence[RankedPair], targets: list[str], seed: int
 ) -> Slider:
     """Add the results and the shared tables, and return the slider over them.
 
     They are made from the study's own `Changes`, so that all views of a figure agree.
     """
-    found = ((own, ranked_words(study, own.ranking.name, own.pair)) for own in pairs)
-    words = {own: table for own, table in found if len(table)}
-    study.results += [_result(study, own, table, set(targets)) for own, table in words.items()]
-    verdicts = pd.concat([_verdicts(table).assign(result=own.name) for own, table in words.items()])
-    keys = ["result", "error", "kind"]
-    leaders = verdicts.sort_values("score").groupby(keys).head(_EXAMPLES)
-    sweeps = pd.concat([_sweep(own, table) for own, table in words.items()], ignore_index=True)
-    for view in (
-        _similarities(Items.of(study), list(words), targets, seed),
-        Sweeps(sweeps),
-        Breakdown(verdicts.groupby(keys).size().reset_index(name="count")),
-        _examples(study, leaders, {own.name: own.pair for own in words}),
-    ):
-        study.tables |= view.stored()
-    curves = [key for key in ("flagged", "control_flagged") if key in sweeps]
-    counts = [key for key in ("flagged_words", "control_words") if key in sweeps]
-    opening = [own.name for own in words if own.ranking is main] or [next(iter(words)).name]
-    label = "Flag a word as changed below this cosine"
-    return Slider(label, curves, [*counts, *curves], counts, default=opening)
+    scored, sweeps = [], []
+    for pair in pairs:
+        words = ranked_words(study, pair.ranking.name, pair.periods)
+        if len(words):
+            scored.append(pair)
+            sweep, threshold = _sweep(pair, words)
+            sweeps.append(sweep.assign(result=pair.name))
+            step = slider_step(float(np.ptp(sweep["threshold"])))
+            study.results.append(_result(study, pair, words, set(targets), threshold, step))
+    table = pd.concat(sweeps, ignore_index=True)
+    study.tables |= Sweeps(table).stored()
+    study.tables |= _judged_pairs(Items.of(study), scored, targets, seed).stored()
+    curves = [key for key in ("flagged", "control_flagged") if key in table]
+    counts = [key for key in ("flagged_words", "control_words") if key in table]
+    return Slider("Flag a word as changed below this cosine", curves, [*counts, *curves])
 
 
-def _result(study: Study, own: RankedPair, words: pd.DataFrame, targets: set[str]) -> Result:
-    scores, choices = {}, own.ranking.choices
-    against_gold = pair_scores(study, own.ranking.name).get(str(own.pair))
+def _result(
+    study: Study,
+    pair: RankedPair,
+    words: pd.DataFrame,
+    targets: set[str],
+    threshold: float,
+    step: float,
+) -> Result:
+    scores, choices = {}, pair.ranking.choices
+    against_gold = pair_scores(study, pair.ranking.name).get(str(pair.periods))
     if against_gold and against_gold.spearman is not None:
         scores["pair_spearman"] = against_gold.spearman
-    if probes := [word for word in own.alignment.words if word not in targets][:PROBE_WORDS]:
-        scores["top1"] = float(own.alignment.hits(probes).mean())
+    if probes := [word for word in pair.alignment.words if word not in targets][:PROBE_WORDS]:
+        scores["top1"] = float(pair.alignment.hits(probes).mean())
     scores["cosine"] = float(1 - words["change"].mean())
     if "excess" in words:
         scores["above_noise"] = float((words["excess"] > 0).mean())
     return Result(
-        own.name,
-        own.ranking.kind,
+        pair.name,
+        pair.ranking.kind,
         scores,
-        *own.pair,
+        *pair.periods,
         method=choices.map,
         variant=choices.model,
-        details=Facts(ranking=own.ranking.name).stored(),
+        threshold=threshold,
+        threshold_from=BY_NOISE if "excess" in words else BY_TENTH,
+        step=step,
+        part_of=pair.ranking.name,
+        may_lead=False,
     )
 
 
-def _similarities(
+def _judged_pairs(
     items: Items, pairs: Sequence[RankedPair], targets: list[str], seed: int
-) -> Similarities:
+) -> JudgedPairs:
     words = pd.Index(items.labels)
     order = np.random.default_rng(seed).permutation(len(words))
     is_target = words.isin(targets)[order]
-    blocks = []
-    for pair_type, rows, column in (
+    blocks, scores = [], []
+    for pair_type, rows, distance in (
         ("same word", order[~is_target], "change"),
         ("target word", order[is_target], "change"),
         (SHUFFLED, order, "control"),
         ("random", order if len(order) > 1 else order[:0], None),
     ):
         first = rows[:PAIRS_A_TYPE]
-        second = first if column else np.roll(first, 1)
-        values = {own.name: _cosines(own, words[first], words[second], column) for own in pairs}
-        block = pd.DataFrame(values, dtype=np.float32)
-        ends = {"pair_type": pair_type, "first": first, "second": second}
-        blocks.append(block.assign(**ends).dropna(subset=list(values), how="all"))
-    return Similarities(pd.concat(blocks, ignore_index=True))
+        if distance:
+            second, values = first, {p.name: p.cosines(words[first], distance) for p in pairs}
+        else:
+            second = np.roll(first, 1)
+            values = {p.name: p.cosines_between(words[first], words[second]) for p in pairs}
+        blocks.append(pd.DataFrame({"pair_type": pair_type, "first": first, "second": second}))
+        scores.append(pd.DataFrame(values))
+    ends, table = (pd.concat(parts, ignore_index=True) for parts in (blocks, scores))
+    is_scored = table.notna().any(axis=1)
+    ends, table = ends[is_scored], table[is_scored]
+    cuts = {
+        pair.name: pair.cosines(words[ends["first"]], "noise_high")
+        for pair in pairs
+        if "noise_high" in pair.ranking.changes[pair.periods]
+    }
+    return JudgedPairs.made(ends, dict(table.items()), cuts)
 
 
-def _cosines(own: RankedPair, first: pd.Index, second: pd.Index, column: str | None) -> Array:
-    """From a column of the ranking's distances, or with none, from the vectors."""
-    if column:
-        table = own.ranking.changes[own.pair].reindex(index=first, columns=[column])
-        return np.asarray(1 - table[column])
-    earlier, later = (pd.Index(own.alignment.words).get_indexer(w) for w in (first, second))
-    found = cosines(own.alignment.mapped[earlier], own.alignment.true[later])
-    return np.where((earlier < 0) | (later < 0), np.nan, found)
+def _sweep(pair: RankedPair, words: pd.DataFrame) -> tuple[pd.DataFrame, float]:
+    """How many words each threshold flags, and the result's own threshold.
 
+    The control's count is the median over the shuffles.
+    """
+    real = 1 - words["change"].to_numpy(float)
+    shuffles = pair.ranking.shuffles.get(pair.periods, pd.DataFrame()).reindex(words.index)
+    shuffled = [1 - draw.to_numpy(float) for _, draw in shuffles.items() if draw.notna().any()]
+    every = np.concatenate([real, *shuffled])
+    if "noise_high" in words:
+        cuts = 1 - words["noise_high"].to_numpy(float)
+        threshold = float(np.median(cuts))
+    else:
+        threshold = float(np.quantile(real, 0.1))
+        cuts = np.full(len(real), threshold)
+    stops = np.union1d(slider_stops(every[np.isfinite(every)]), [threshold])
 
-def _sweep(own: RankedPair, words: pd.DataFrame) -> pd.DataFrame:
-    """The control's count is the median over the shuffles."""
-    real = np.sort(1 - words["change"].to_numpy(float))
-    shuffles = own.ranking.shuffles.get(own.pair, pd.DataFrame()).reindex(words.index)
-    drawn = [np.sort(1 - c.dropna().to_numpy()) for _, c in shuffles.items() if c.notna().any()]
-    stops = slider_stops(np.concatenate([real, *drawn]))
-    sweep = pd.DataFrame({"result": own.name, "threshold": stops})
-    sweep["flagged_words"] = np.searchsorted(real, stops)
-    sweep["flagged"] = sweep["flagged_words"] / len(real)
-    if drawn:
-        shares = np.median([np.searchsorted(values, stops) / len(values) for values in drawn], 0)
+    def flagged_shares(values: Array) -> Array:
+        known = np.isfinite(values)
+        counts = np.searchsorted(np.sort(values[known]), stops)
+        counts[stops == threshold] = np.count_nonzero(values[known] < cuts[known])
+        return np.asarray(counts / known.sum())
+
+    sweep = pd.DataFrame({"threshold": stops, "flagged": flagged_shares(real)})
+    sweep["flagged_words"] = np.rint(sweep["flagged"] * len(real)).astype(int)
+    if shuffled:
+        shares = np.median([flagged_shares(draw) for draw in shuffled], axis=0)
         sweep["control_words"] = np.rint(shares * len(real)).astype(int)
         sweep["control_flagged"] = sweep["control_words"] / len(real)
-    return changing_rows(sweep)
-
-
-def _verdicts(words: pd.DataFrame) -> pd.DataFrame:
-    if "excess" in words:
-        error = np.where(words["excess"] > 0, "beyond noise", "within noise")
-    else:
-        error = np.where(words["order"].rank(pct=True) > 0.9, "most changed tenth", "the rest")
-    kind = ["any frequency"] * len(words)
-    if "uses_earlier" in words:
-        uses = words[["uses_earlier", "uses_later"]].min(axis=1)
-        kind = [list(_BANDS)[n - 1] for n in np.searchsorted([*_BANDS.values()], uses, "right")]
-    return pd.DataFrame({"error": error, "kind": kind, "score": 1 - words["change"]})
-
-
-def _examples(study: Study, leaders: pd.DataFrame, pairs: Mapping[str, PeriodPair]) -> Examples:
-    def described(word: str, period: str) -> str:
-        near = ", ".join(neighbours(study, word, period, 4)["word"])
-        return f"{word} in {period}" + (f", near {near}" if near else "")
-
-    words = list(zip(leaders.index, leaders["result"], strict=True))
-    first = [described(word, pairs[name].earlier) for word, name in words]
-    second = [described(word, pairs[name].later) for word, name in words]
-    return Examples(leaders.assign(first=first, second=second).reset_index(drop=True))
+    return changing_rows(sweep), threshold

@@ -9,11 +9,11 @@ import pandas as pd
 
 from linmap_core.spaces import Array
 from linmap_core.study.results import Kind
+from linmap_core.tasks.change import FREQUENCY, SHUFFLED
 from linmap_core.tasks.change.periods import PeriodPair
 from linmap_core.tasks.change.views import Choices
 
 NOISE_QUANTILES = {"noise_low": 0.05, "noise": 0.5, "noise_high": 0.95}
-SHUFFLED = "shuffled periods"
 _FEWEST_NEIGHBOURS = 60
 Counts = Mapping[str, Mapping[str, int]]
 
@@ -28,6 +28,7 @@ class Ranking:
     shuffles: for each pair, the same words' change with shuffled periods, a column a shuffle.
     hits: for each probe word, the share of pairs and runs in which it retrieves itself.
     featured: whether the study keeps every word's row.
+    baseline: which kind of baseline it is, if it is one.
     """
 
     name: str
@@ -37,11 +38,12 @@ class Ranking:
     shuffles: dict[PeriodPair, pd.DataFrame] = field(default_factory=dict)
     hits: Array | None = None
     featured: bool = False
+    baseline: str = ""
 
     def control(self, name: str) -> "Ranking":
         """Each word by its median shuffle. One shuffle is noisier, and so too easy to beat."""
         changes = {pair: single_run(own.median(axis=1)) for pair, own in self.shuffles.items()}
-        return Ranking(name, "baseline", changes)
+        return Ranking(name, "baseline", changes, baseline=SHUFFLED)
 
 
 def combine_runs(runs: Sequence[pd.Series], targets: Collection[str]) -> pd.DataFrame:
@@ -77,7 +79,7 @@ def frequency_change(
         for period, own in counts.items()
     }
     changes = {p: single_run((logs[p.later] - logs[p.earlier]).abs().round(12)) for p in pairs}
-    return Ranking("change in frequency", "baseline", changes)
+    return Ranking(FREQUENCY, "baseline", changes, baseline=FREQUENCY)
 
 
 def pair_frequency(earlier: Any, later: Any) -> Any:

@@ -12,13 +12,13 @@ from linmap_core.encoders.word2vec import WordVectors
 from linmap_core.errors import InputError
 from linmap_core.spaces import mapped_name, unit
 from linmap_core.study import MapRecord, Study
-from linmap_core.study.records import Display
-from linmap_core.tasks.change import tables
+from linmap_core.study.records import Presentation
+from linmap_core.tasks.change import METRICS, tables
 from linmap_core.tasks.change.alignment import Alignment
-from linmap_core.tasks.change.contextual import score_contextual
+from linmap_core.tasks.change.contextual import ContextualScores, score_contextual
 from linmap_core.tasks.change.data import ChangeData
 from linmap_core.tasks.change.options import DIMENSIONS, WORD2VEC, ChangeOptions
-from linmap_core.tasks.change.pair_results import SIMILARITIES_NOTE, RankedPair, add_pair_results
+from linmap_core.tasks.change.pair_results import PAIRS_NOTE, RankedPair, add_pair_results
 from linmap_core.tasks.change.periods import PeriodPair
 from linmap_core.tasks.change.rankings import Counts, Ranking, frequency_change, ranked
 from linmap_core.tasks.change.read.sources import read_data
@@ -49,7 +49,7 @@ def run(options: ChangeOptions, context: Context) -> Study:
     counts = _counts(data, options, static)
     _say_joined(data, counts)
 
-    by_model = {model: own.rankings for model, own in contextual.items()}
+    by_model = {model: scores.rankings for model, scores in contextual.items()}
     by_model[WORD2VEC] = static.rankings if static else []
     rankings = [ranking for model in options.models for ranking in by_model[model]]
     winner = choose_main(rankings, data, options.rules.tunes)
@@ -57,52 +57,67 @@ def run(options: ChangeOptions, context: Context) -> Study:
     if not _scored_words(main, data):
         raise _no_targets(data)
     headline, results = score_rankings(rankings + _baselines(data, counts), main, data)
-    packages = ["gensim"] * bool(static and static.counts) + ["simplemma"]
+    packages = ["gensim", "simplemma"] if static and static.counts else ["simplemma"]
     study = Study(
         task="change",
         title=data.title,
         headline=headline,
+        metrics=METRICS,
+        map_score="top1" if main.hits is not None else "",
+        primary=winner,
         settings=options.settings() | {"periods": data.periods},
         counts=_sizes(data, main, usages, static),
         results=results,
         labels={"words": "ranked words" if data.gold is None else "test words"} | _COUNTED,
+        extras=Timeline(data.periods, "change" if data.gold_sign > 0 else "similarity").stored(),
         credits=data.credits,
         versions={name: version(name) for name in packages},
     )
+    study.tables |= tables.changes_table(rankings, data.targets).stored()
+    pairs = _add_evidence(
+        study, data, options, main, static, [*contextual.values()], usages, counts
+    )
+    slider = add_pair_results(study, pairs, data.targets, context.seed)
+    parts = [result for result in study.results if result.part_of]
+    widest = ([part for part in parts if part.part_of == main.name] or parts[:1])[-1]
+    study.presentation = Presentation(widest.name, slider, ["category"], PAIRS_NOTE)
+    study.finding = finding(study)
+    return study
 
+
+def _add_evidence(
+    study: Study,
+    data: ChangeData,
+    options: ChangeOptions,
+    main: Ranking,
+    static: StaticScores | None,
+    contextual: list[ContextualScores],
+    usages: list[Usage],
+    counts: Counts,
+) -> list[RankedPair]:
+    """Add the spaces, maps, counts and sentences. Gives each model on each pair of periods."""
     # Each model's periods as spaces of words. An encoder's are those of its leading ranking.
     spaces = {WORD2VEC: static.spaces} if static else {}
-    pairs, placed = _add_maps(study, static) if static else [], None
-    for own in contextual.values():
-        name = choose_main(own.rankings, data, options.rules.tunes).name
-        leader = next(ranking for ranking in own.rankings if ranking.name == name)
-        vectors = own.vectors(leader.choices)
+    pairs = _add_maps(study, static) if static else []
+    usage_vectors = None
+    for scores in contextual:
+        name = choose_main(scores.rankings, data, options.rules.tunes).name
+        leader = next(ranking for ranking in scores.rankings if ranking.name == name)
+        vectors = scores.vectors(leader.choices)
         means = spaces[leader.choices.model] = tables.prototypes(vectors, usages, data.periods)
         pairs += [RankedPair(leader, pair, _side_by_side(means, pair)) for pair in data.pairs]
-        placed = vectors if placed is None or leader is main else placed
+        if usage_vectors is None or leader is main:
+            usage_vectors = vectors
     shown = spaces[WORD2VEC if static else main.choices.model]
     kept = tables.add_spaces(study, shown, static.words if static else [], data.targets, options)
     sentences = usages + _examples(data, options, kept, usages)
-    for view in (
-        tables.changes_table(rankings, data.targets),
-        tables.missing_table(data, spaces[main.choices.model], counts),
-        tables.usages_table(sentences, placed, options.examples > 0),
-        tables.uses_table(counts, kept) if counts else None,
-        None if data.gold is None else Gold(data.gold),
-    ):
-        study.tables |= view.stored() if view else {}
-    display = Display(
-        primary=winner.name,
-        primary_basis=winner.basis,
-        survival="top1" if main.hits is not None else "",
-        colour_by=["category"],
-        similarities_note=SIMILARITIES_NOTE,
-        slider=add_pair_results(study, pairs, main, data.targets, context.seed),
-    )
-    timeline = Timeline(data.periods, "change" if data.gold_sign > 0 else "similarity")
-    study.extras = display.stored() | timeline.stored()
-    study.finding = finding(study)
-    return study
+    study.tables |= tables.missing_table(data, spaces[main.choices.model], counts).stored()
+    study.tables |= tables.usages_table(sentences, usage_vectors, options.examples > 0).stored()
+    if counts:
+        study.tables |= tables.uses_table(counts, kept).stored()
+    if data.gold is not None:
+        study.tables |= Gold(data.gold).stored()
+    return pairs
 
 
 def _following_the_data(options: ChangeOptions, data: ChangeData) -> ChangeOptions:
@@ -123,13 +138,20 @@ def _following_the_data(options: ChangeOptions, data: ChangeData) -> ChangeOptio
         raise InputError("Lemmatising needs the language. Add its code, as in --language en.")
     few = len(data.targets) < _WORDS_TO_STANDARDISE
     if names and few and "standardised" in options.dimensions:
-        warn("Dimensions were standardised over very few words, which inflates their distances.")
-    chooses = data.dev_gold is not None and options.rules.tunes
+        raise InputError(
+            f"Standardising over fewer than {_WORDS_TO_STANDARDISE} words inflates their "
+            "distances. Add targets, or give --dimensions raw."
+        )
+    dimensions: tuple[str, ...] = ("standardised",)
+    if few:
+        dimensions = ("raw",)
+    elif data.dev_gold is not None and options.rules.tunes:
+        dimensions = DIMENSIONS
     return replace(
         options,
         models=tuple(dict.fromkeys(models)),
         lemmatise=options.lemmatise or ("all" if options.language else without_language[0],),
-        dimensions=options.dimensions or (("raw",) if few else DIMENSIONS[: 1 + chooses]),
+        dimensions=options.dimensions or dimensions,
     )
 
 
@@ -179,8 +201,9 @@ def _say_joined(data: ChangeData, counts: Counts) -> None:
                 joined[word] += count
     if joined:
         warn(
-            f"{joined.total():,} tokens join a target to more with a hyphen or an apostrophe, "
-            f"such as {joined.most_common(1)[0][0]!r}. They count as words of their own."
+            f"{joined.total():,} tokens join a target to more with a hyphen or an apostrophe. "
+            "They count as words of their own.",
+            [word for word, _ in joined.most_common()],
         )
 
 

@@ -1,24 +1,29 @@
 """From rankings to a study's results, its main ranking and its finding."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
 import pandas as pd
 
 from linmap_core.context import warn
-from linmap_core.errors import InputError
-from linmap_core.evaluation.comparison import beats, draws_below
-from linmap_core.evaluation.metrics import shown, shown_interval
+from linmap_core.errors import InputError, Note
 from linmap_core.evaluation.resampling import Resamples, interval
 from linmap_core.evaluation.selection import BY_DEFAULT, Winner, pick
 from linmap_core.spaces import Array
 from linmap_core.study import Result, Study
-from linmap_core.study.records import Facts
+from linmap_core.tasks.change import SHUFFLED
 from linmap_core.tasks.change.correlation import FEWEST_WORDS, correlation, mean_rho
 from linmap_core.tasks.change.data import ChangeData
-from linmap_core.tasks.change.rankings import SHUFFLED, Ranking, ranked
-from linmap_core.tasks.change.views import AgainstGold, PairScore, Timeline, ranked_words
+from linmap_core.tasks.change.rankings import Ranking, ranked
+from linmap_core.tasks.change.views import (
+    AgainstGold,
+    PairScore,
+    Timeline,
+    main_ranking,
+    ranked_words,
+)
 
 _POOR_RETRIEVAL = 0.1
 # From a number of words to their resamples. Scores over the same words so have paired draws.
@@ -31,7 +36,7 @@ def choose_main(rankings: Sequence[Ranking], data: ChangeData, tunes: bool) -> W
     dev = {r.name: rho for r in methods if tunes and (rho := _on_dev(r, data)) is not None}
     if tunes and data.dev_gold is not None and not dev:
         warn("Too few dev words have a score, so they choose nothing.")
-    return pick({}, dev) or Winner(methods[0].name, BY_DEFAULT * (len(methods) > 1))
+    return pick({}, dev) or Winner(methods[0].name, BY_DEFAULT if len(methods) > 1 else "")
 
 
 def score_rankings(
@@ -45,12 +50,14 @@ def score_rankings(
     for ranking in rankings:
         control = None
         if ranking.shuffles and data.gold is not None:
-            control = ranking.control(f"{ranking.name}, " * (ranking is not main) + SHUFFLED)
+            control = ranking.control(
+                SHUFFLED if ranking is main else f"{ranking.name}, {SHUFFLED}"
+            )
         results.append(_result(ranking, control, main, data, headline, resampler))
         if control:
-            results.append(_result(control, None, main, data, headline, resampler))
-            facts = Facts(applies_to=[ranking.name], control_draws=_each_shuffle(ranking, data))
-            results[-1].details.update(facts.stored())
+            result = _result(control, None, main, data, headline, resampler)
+            result = result.with_control_draws(_each_shuffle(ranking, data))
+            results.append(replace(result, applies_to=[ranking.name]))
     _check(main, next(result for result in results if result.name == main.name), data)
     for result in results:
         if result.kind == "baseline" and headline == "spearman" and headline not in result.scores:
@@ -58,44 +65,50 @@ def score_rankings(
     return headline, [r for r in results if r.kind != "baseline" or headline in r.scores]
 
 
-def finding(study: Study) -> str:
-    """The main ranking beside its control, or with no gold, the words that it puts first."""
-    main, display = study.result(study.display.primary), study.display
+def finding(study: Study) -> Note:
+    """The main ranking beside its baselines, or with no gold, the words that it puts first."""
+    winner = main_ranking(study)
+    main = study.result(winner.name)
     if study.headline != "spearman":
         return _leading_words(study, main.name)
 
-    def told(key: str) -> str:
-        draws = study.estimate(main, key).draws
-        bounds = shown_interval(key, None if draws is None else interval(draws))
-        return shown(key, main.scores[key]) + f" (95% interval {bounds})" * bool(bounds)
+    def with_interval(key: str) -> str:
+        metric, estimate = study.metric(key), study.estimate(main, key)
+        if estimate.interval is None:
+            return metric.shown(estimate.value)
+        bounds = metric.shown_interval(estimate.interval)
+        return f"{metric.shown(estimate.value)} (95% interval {bounds})"
 
-    winner, baselines = Winner(main.name, display.primary_basis), study.baselines(main, "spearman")
-    text = f"{winner} ranks the gold words with a mean Spearman of {told('spearman')}."
-    for control in (result for result in baselines if result.name == SHUFFLED):
-        score, draws = shown("spearman", control.scores["spearman"]), control.facts.control_draws
-        above = draws_below(main.scores["spearman"], draws)
-        text += f" It lies above {above} of {len(draws)} shuffles of the periods, whose median "
-        text += f"ranking has {score}."
+    sentences = [
+        f"{winner} ranks the gold words with a mean Spearman of {with_interval('spearman')}.",
+        study.against_baselines(main),
+        study.against_control(main),
+    ]
     if "partial_spearman" in main.scores:
-        text += f" Once that is accounted for, {told('partial_spearman')} is left."
-    own = study.estimate(main)
-    if unbeaten := [r.name for r in baselines if beats(own, [study.estimate(r)]) is False]:
-        text += f" It is no better than {' or '.join(unbeaten)}."
-    return text
+        sentences.append(
+            "With the shuffled periods' ranking held constant, the correlation is "
+            f"{with_interval('partial_spearman')}."
+        )
+    return Note.joined(*sentences)
 
 
-def _leading_words(study: Study, name: str) -> str:
+def _leading_words(study: Study, name: str) -> Note:
     tables = ((p, ranked_words(study, name, p)) for p in Timeline.of(study).pairs[::-1])
     pair, words = next((pair, words) for pair, words in tables if len(words))
     between = f"Between {pair.earlier} and {pair.later}"
     if "excess" not in words:
-        return f"{between}, these words moved most: {', '.join(words.index[:3])}."
+        ranked_only = f"{between}, {len(words):,} words were ranked by how far they moved."
+        return Note(
+            f"{between}, these words moved most: {', '.join(words.index[:3])}.", ranked_only
+        )
     excess = words["excess"][words["excess"] > 0]
-    leaders = f", led by {', '.join(excess.nlargest(3).index)}" if len(excess) else ""
-    return (
+    moved = (
         f"{between}, {len(excess):,} of {len(words):,} words moved further than shuffled periods "
-        f"move them{leaders}. Chance alone would flag about 1 in 20."
+        "move them"
     )
+    leaders = f", led by {', '.join(excess.nlargest(3).index)}" if len(excess) else ""
+    chance = "Chance alone would flag about 1 in 20."
+    return Note(f"{moved}{leaders}. {chance}", f"{moved}. {chance}")
 
 
 def _result(
@@ -134,8 +147,9 @@ def _result(
         ranking.kind,
         {key: float(score) for key, score in scores.items() if score is not None},
         draws=draws.pop(headline, None),
-        details=ranking.choices.stored()
-        | AgainstGold(stored or None, scores["dev_spearman"]).stored(),
+        method=ranking.baseline,
+        dev_score=scores["dev_spearman"],
+        details=ranking.choices.stored() | AgainstGold(stored or None).stored(),
         other_draws=draws,
     )
 
@@ -209,5 +223,4 @@ def _check(main: Ranking, result: Result, data: ChangeData) -> None:
         if score.spearman is None:
             warn(f"{pair} has too few different gold scores for a ρ, and is not in the mean.")
     if unasked := sorted({w for p in pairs.values() for w in p.missing} - set(data.targets)):
-        named = ", ".join(map(repr, unasked[:5]))
-        warn(f"{len(unasked):,} gold words are not targets, such as {named}.")
+        warn(f"{len(unasked):,} gold words are not targets, and have no score.", unasked)

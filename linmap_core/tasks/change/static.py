@@ -10,6 +10,7 @@ import pandas as pd
 from linmap_core.context import track, warn
 from linmap_core.encoders.word2vec import Training, WordVectors
 from linmap_core.spaces import Array
+from linmap_core.tasks.change import NO_ALIGNMENT
 from linmap_core.tasks.change.alignment import Aligner, Alignment, align, unaligned
 from linmap_core.tasks.change.data import ChangeData
 from linmap_core.tasks.change.options import WORD2VEC, ChangeOptions
@@ -25,7 +26,7 @@ from linmap_core.tasks.change.trainings import Run, train_spaces
 from linmap_core.tasks.change.views import Choices
 
 PROBE_WORDS = 1000
-_NO_MAP = Aligner("no alignment")
+_NO_MAP = Aligner(NO_ALIGNMENT)
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +72,9 @@ def score_static(data: ChangeData, options: ChangeOptions) -> StaticScores:
         for dictionary, method in product(options.dictionaries, options.maps)
     ]
     # Each group of widths makes one ranking.
-    groups = [widths] * (options.combine and len(widths) > 1) + [[width] for width in widths]
+    groups = [[width] for width in widths]
+    if options.combine and len(widths) > 1:
+        groups.insert(0, widths)
     main_aligners, scored = aligners[: len(options.maps)], [*data.targets, *words]
     measured: dict[Aligner, dict[Run, _Measured]] = {own: {} for own in [*aligners, _NO_MAP]}
     alignments: dict[tuple[str, PeriodPair], Alignment] = {}
@@ -79,7 +82,7 @@ def score_static(data: ChangeData, options: ChangeOptions) -> StaticScores:
         spaces, counts = load(run), {own.name: own.corpus.counts for own in trainings[run]}
         one_width = len({space.embeddings.shape[1] for space in spaces.values()}) == 1
         is_main = run.lemmatise == ways[0] and run.width in groups[0] and not run.control
-        for aligner in aligners + [_NO_MAP] * (one_width and is_main):
+        for aligner in [*aligners, _NO_MAP] if one_width and is_main else aligners:
             found = {pair: _aligned(spaces, pair, scored, targets, aligner) for pair in data.pairs}
             hits = [a.hits(probes) for a in found.values()] if probes and not run.control else []
             distances = {pair: alignment.distances() for pair, alignment in found.items()}
@@ -94,11 +97,14 @@ def score_static(data: ChangeData, options: ChangeOptions) -> StaticScores:
         }
         width = f"{min(group)}to{max(group)}-agg" if len(group) > 1 else str(group[0])
         choices = Choices(WORD2VEC, aligner.method, width, way, aligner.dictionary)
-        name = _name(choices) + "-pre-/post-trained" * (options.warm_start and not data.pretrained)
+        name = _name(choices)
+        if options.warm_start and not data.pretrained:
+            name += "-pre-/post-trained"
         featured = (way, group) == (ways[0], groups[0]) and aligner in main_aligners
         rankings.append(replace(_ranking(name, runs, targets), choices=choices, featured=featured))
     if runs := measured[_NO_MAP]:
-        rankings.append(replace(_ranking(_NO_MAP.method, runs, targets), kind="baseline"))
+        unmapped = _ranking(NO_ALIGNMENT, runs, targets)
+        rankings.append(replace(unmapped, kind="baseline", baseline=NO_ALIGNMENT))
     return StaticScores(
         rankings, load(first), words, measured[aligners[0]][first].counts, alignments
     )

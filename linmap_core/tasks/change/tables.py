@@ -92,9 +92,11 @@ def missing_table(
         if word not in spaces[period]
     ]
     if rows:
-        named = "; ".join(f"{word!r} in {period}" for word, period, _ in rows[:10])
-        more = f"; and {len(rows) - 10:,} more" if rows[10:] else ""
-        warn(f"Targets that are absent or too rare in a period have no score there: {named}{more}.")
+        count = len({word for word, _, _ in rows})
+        warn(
+            f"{count:,} targets are absent or too rare in a period, and have no score there.",
+            [f"{word} in {period}" for word, period, _ in rows],
+        )
     return MissingTargets(pd.DataFrame(rows, columns=MissingTargets.columns))
 
 

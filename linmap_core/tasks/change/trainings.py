@@ -27,7 +27,9 @@ class Run:
 def train_spaces(data: ChangeData, options: ChangeOptions) -> dict[Run, list[Training]]:
     """Each run's trainings, the main run first. Whatever the cache lacks is trained."""
     # A score against gold needs several shuffles. A noise band pools many words, so one will do.
-    shuffles = options.control * (1 if data.gold is None else CONTROL_DRAWS)
+    shuffles = 0
+    if options.control:
+        shuffles = 1 if data.gold is None else CONTROL_DRAWS
     trainings = {}
     for way in options.lemmatise:
         files = token_files(data, way, options.language)

@@ -1,7 +1,7 @@
 """Typed views of what a semantic change study holds. Its run writes through them, and pages read.
 
 A result is a ranking of the words, a baseline, or one ranking on one pair of periods. Only the
-last kind has a `source` and a `target`, and its `Facts.ranking` names the ranking.
+last kind has a `source` and a `target`, and its `part_of` names the ranking.
 """
 
 from collections.abc import Mapping, Sequence
@@ -11,27 +11,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from linmap_core.errors import choose
+from linmap_core.evaluation.selection import Winner
 from linmap_core.spaces import Array
 from linmap_core.study import Study
 from linmap_core.study.records import Record
 from linmap_core.study.views import ByResult, Items, TableView
 from linmap_core.tasks.change.periods import PeriodPair, pairs_of
-
-_PREDICTED = ["word", "periods", "change", "rank", "low", "high", "noise_high", "beyond_noise"]
-_PREDICTED += ["flagged", "gold", "uses_earlier", "uses_later"]
-_HEADINGS = {
-    "rank": "Rank",
-    "word": "Word",
-    "change": "Change",
-    "noise_high": "Noise, 95%",
-    "periods": "Periods",
-    "low": "Low",
-    "high": "High",
-    "gold": "Gold",
-    "uses_earlier": "Uses earlier",
-    "uses_later": "Uses later",
-}
 
 
 @dataclass(frozen=True)
@@ -84,10 +69,9 @@ class PairScore(Record):
 
 @dataclass(frozen=True)
 class AgainstGold(Record):
-    """A ranking's stored `PairScore` for each pair of periods, and its score on the dev words."""
+    """A ranking's stored `PairScore` for each pair of periods."""
 
     pairs: Mapping[str, Mapping[str, Any]] | None = None
-    dev_spearman: float | None = None
 
 
 class Changes(ByResult):
@@ -137,6 +121,12 @@ class OwnWords(TableView):
         return f"own/{period}"
 
 
+def main_ranking(study: Study) -> Winner:
+    """The ranking that the dev words chose, or else the first."""
+    assert study.primary, "Every study of change has one."
+    return study.primary
+
+
 def pair_scores(study: Study, name: str) -> dict[str, PairScore]:
     """A ranking's agreement with gold, by pair of periods."""
     pairs = AgainstGold.read(study.result(name).details).pairs or {}
@@ -167,33 +157,3 @@ def ranked_words(study: Study, name: str, pair: PeriodPair) -> pd.DataFrame:
     if (gold := Gold.find(study)) and str(pair) in gold.frame:
         table["gold"] = gold.frame[str(pair)]
     return table
-
-
-def opens_by_excess(words: pd.DataFrame) -> bool:
-    """The most changed words are mostly the rarest, so lists take off the noise. Gold does not."""
-    return "excess" in words and "gold" not in words
-
-
-def readable(words: pd.DataFrame) -> pd.DataFrame:
-    """`ranked_words` as a table to show."""
-    table = words.reset_index().filter(_HEADINGS).rename(columns=_HEADINGS)
-    return table.astype(dict.fromkeys(table.select_dtypes(np.float32), float)).round(3)
-
-
-def predictions(study: Study, name: str | None, threshold: float | None) -> pd.DataFrame:
-    """A ranking's words by rank, the widest pair of periods first.
-
-    The result of one pair gives that pair alone. Words are `flagged` below the cosine `threshold`.
-    """
-    result, pairs = study.result(name or study.display.primary), Timeline.of(study).pairs[::-1]
-    name = result.facts.ranking or result.name
-    choose("ranking", name, Changes.of(study).names)
-    blocks = []
-    for pair in [PeriodPair(result.source, result.target)] if result.source else pairs:
-        words = ranked_words(study, name, pair).reset_index().assign(periods=str(pair))
-        if "excess" in words:
-            words["beyond_noise"] = words["excess"] > 0
-        if threshold is not None:
-            words["flagged"] = 1 - words["change"].astype(float) < threshold
-        blocks.append(words)
-    return pd.concat(blocks, ignore_index=True).filter(_PREDICTED)

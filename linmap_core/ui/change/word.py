@@ -8,7 +8,7 @@ import streamlit as st
 from rapidfuzz import process
 from rapidfuzz.fuzz import ratio
 
-from linmap_core.plots import change as plots
+from linmap_core.tasks.change import plots
 from linmap_core.study import Study
 from linmap_core.study.views import Items
 from linmap_core.tasks.change import evidence

@@ -8,10 +8,10 @@ import plotly.graph_objects as go
 
 from linmap_core.evaluation.metrics import shown, shown_interval
 from linmap_core.evaluation.resampling import interval
-from linmap_core.plots.change import period_colour, word_boxes, word_labels
 from linmap_core.plots.theme import BLUE, GREY, VERMILION, faded, literal, styled
 from linmap_core.study import Result, Study
 from linmap_core.tasks.change.periods import PeriodPair
+from linmap_core.tasks.change.plots import period_colour, word_boxes, word_labels
 from linmap_core.tasks.change.views import Choices
 
 # A label's width for each letter, and its height, as shares of a panel on a phone.
