@@ -22,7 +22,7 @@ def command(
     batch: Annotated[int | None, typer.Option(help="Passages in a step.")] = None,
     vocabulary: Annotated[int | None, typer.Option(help="The most tokens to learn.")] = None,
     seed: common.Seed = 0,
-    device: Annotated[str, typer.Option(help="auto, cpu, cuda or mps.")] = "auto",
+    device: Annotated[str, typer.Option(help="auto, cpu, cuda, cuda:N or mps.")] = "auto",
     as_json: common.Json = False,
 ) -> None:
     """Train a tokenizer and an ALBERT model. Run it again to resume."""
@@ -46,7 +46,7 @@ def command(
         common.print_json({"task": "pretrain", "losses": losses.to_dict("records")})
     else:
         rows = [
-            [f"{step:,.0f}", *(f"{loss:.3f}" for loss in own)] for step, *own in losses.to_numpy()
+            [f"{step:,.0f}", *(f"{loss:.3f}" for loss in row)] for step, *row in losses.to_numpy()
         ]
         common.print_table(["Step", "Train loss", "Held-out loss", "Unigram loss"], rows)
     typer.echo(f"Saved. Use it with: --models {out}", err=True)

@@ -13,7 +13,7 @@ from linmap_core.encoders.hardware import Hardware
 from linmap_core.encoders.placement import NotFiniteError
 from linmap_core.encoders.windows import Passage
 from linmap_core.errors import InputError
-from linmap_core.spaces import Array, Embeddings
+from linmap_core.spaces import Array, Embeddings, Prompts
 
 _WORRYING_UNKNOWN_SHARE = 0.05
 
@@ -54,8 +54,8 @@ class Extraction:
     def _record(self) -> None:
         request, hardware, prompts = self.request, self.hardware, self.encoder.spaces[0].prompts
         run = ModelRun(request.spec.name, hardware.device, hardware.precision)
-        if prompts is not None:
-            run = replace(run, role=request.role, prompt=prompts.of(request.role))
+        if not request.mentions:
+            run = replace(run, role=request.role, prompt=(prompts or Prompts()).of(request.role))
         record_model_run(run)
 
     def _entries(self, passages: Sequence[Passage], also: Sequence[Passage]) -> list[Array]:

@@ -29,7 +29,7 @@ def resolve_device(device: str = "auto") -> str:
 
     present = [f"cuda:{i}" for i in range(torch.cuda.device_count())]
     if present:
-        present[0:0] = ["cuda"]
+        present.insert(0, "cuda")
     if torch.backends.mps.is_available():
         present.append("mps")
     if device == "auto":

@@ -19,17 +19,25 @@ def hardware_used(runs: Sequence[ModelRun]) -> dict[str, str]:
 
 
 def prompt_notes(runs: Sequence[ModelRun]) -> list[str]:
-    """For each model that read whole texts, a sentence that says which prompts it got."""
+    """Sentences that say which prompts each model got, if it read whole texts."""
     by_model: dict[str, dict[str | None, str]] = {}
     for run in runs:
         if run.prompt is not None:
             by_model.setdefault(run.model, {})[run.role] = run.prompt
-    return [f"{model} got {_described(prompts)}." for model, prompts in by_model.items()]
+    notes, unprompted = [], []
+    for model, prompts in by_model.items():
+        if any(prompts.values()):
+            notes.append(f"{model} got {_described(prompts)}.")
+        else:
+            unprompted.append(model)
+    if unprompted:
+        *others, last = unprompted
+        names = f"{', '.join(others)} and {last}" if others else last
+        notes.append(f"{names} got no prompt.")
+    return notes
 
 
 def _described(prompts: dict[str | None, str]) -> str:
-    if not any(prompts.values()):
-        return "no prompt"
     return " and ".join(
         f"{f'the prompt {prompts[role]!r}' if prompts[role] else 'no prompt'} before {texts}"
         for role, texts in _TEXTS.items()

@@ -47,7 +47,11 @@ class ResumeExactly(TrainerCallback):
     def on_save(self, args: Any, state: Any, control: Any, **parts: Any) -> None:
         """Write the optimiser's moments as safetensors."""
         moments = parts["optimizer"].state_dict()["state"]
-        flat = {f"{n}.{key}": tensor for n, own in moments.items() for key, tensor in own.items()}
+        flat = {
+            f"{number}.{key}": tensor
+            for number, tensors in moments.items()
+            for key, tensor in tensors.items()
+        }
         with atomic_write(_optimiser_file(args, state)) as scratch:
             save_file(flat, scratch)
 

@@ -39,9 +39,8 @@ def split_lines(lines: list[str], seed: int) -> tuple[list[str], list[str]]:
     """Those to train on, and a tenth to hold out."""
     count = min(len(lines) // 10, _MOST_HELD_OUT)
     held = set(random.Random(seed).sample(range(len(lines)), count))
-    return [line for at, line in enumerate(lines) if at not in held], [
-        lines[at] for at in sorted(held)
-    ]
+    train = [line for at, line in enumerate(lines) if at not in held]
+    return train, [lines[at] for at in sorted(held)]
 
 
 def _text(file: Path) -> str:

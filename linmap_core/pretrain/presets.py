@@ -25,9 +25,15 @@ class PretrainingSettings:
 
 PRESETS = {
     # The architecture is Table 3.4 of the thesis. The batch and the rate are our choice.
-    "axomiyaberta": PretrainingSettings(32_000, 128, 768, 3072, 12, 6, 0.1, 512, 32, 305_700, 1e-4),
-    "tiny": PretrainingSettings(500, 64, 128, 256, 4, 2, 0.0, 48, 32, 1200, 2e-3),
-}
+    "axomiyaberta": PretrainingSettings(
+        vocabulary=32_000, embedding=128, width=768, intermediate=3072, heads=12, layers=6,
+        dropout=0.1, length=512, batch=32, steps=305_700, rate=1e-4,
+    ),
+    "tiny": PretrainingSettings(
+        vocabulary=500, embedding=64, width=128, intermediate=256, heads=4, layers=2,
+        dropout=0.0, length=48, batch=32, steps=1200, rate=2e-3,
+    ),
+}  # fmt: skip
 _LEAST = {"vocabulary": 20, "batch": 1, "steps": 1, "seed": 0}
 
 

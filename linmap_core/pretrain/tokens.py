@@ -1,5 +1,6 @@
 """A SentencePiece-style tokenizer, and text as masked passages of its tokens."""
 
+import math
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
@@ -59,7 +60,8 @@ def passages_of(lines: Sequence[str], tokenizer: Any) -> list[Array]:
     for start in range(0, len(lines), _LINES_AT_ONCE):
         part = lines[start : start + _LINES_AT_ONCE]
         for ids in tokenizer(part, add_special_tokens=False, verbose=False)["input_ids"]:
-            found += np.array_split(np.array(ids, np.int32), -(-len(ids) // room)) if ids else []
+            if ids:
+                found += np.array_split(np.array(ids, np.int32), math.ceil(len(ids) / room))
     return found
 
 
@@ -86,7 +88,7 @@ class MaskedPassages(torch.utils.data.Dataset[dict[str, list[int]]]):
         chosen = random.permutation(len(tokens))[: max(round(MASKED_SHARE * len(tokens)), 1)]
         shown, labels = tokens.copy(), np.full(len(tokens), IGNORED)
         labels[chosen] = tokens[chosen]
-        lots = random.random(len(chosen)) * self._training
+        lots = random.random(len(chosen)) if self._training else np.zeros(len(chosen))
         others = random.integers(len(SPECIALS), self._vocabulary, len(chosen))
         shown[chosen] = np.select([lots < 0.8, lots < 0.9], [MASK, others], tokens[chosen])
         return {

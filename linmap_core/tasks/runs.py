@@ -11,7 +11,8 @@ from typing import Any
 import joblib
 
 from linmap_core import __version__
-from linmap_core.context import warn, within
+from linmap_core.context import ModelRun, warn, within
+from linmap_core.encoders.usage import hardware_used, prompt_notes
 from linmap_core.errors import InputError, Note, choose
 from linmap_core.files import protect
 from linmap_core.study import Study
@@ -22,7 +23,7 @@ from linmap_core.tasks.options import Options
 from linmap_core.tasks.registry import TASKS
 from linmap_core.tasks.task import Task
 
-_RECORDED_PACKAGES = ("numpy", "scikit-learn", "torch", "transformers")
+_RECORDED_PACKAGES = ("numpy", "scikit-learn", "torch", "transformers", "sentence-transformers")
 _IN_CONTEXT = ("seed", "device", "precision", "scheduler", "encoding", "sheet")
 
 
@@ -30,10 +31,10 @@ def run_task(task: str, data: Any = None, **given: Any) -> Study:
     """Run a task by its name, and record in the study how it was made."""
     choose("task", task, TASKS)
     options, notes = TASKS[task].options.of(data=data, **given), list[str]()
-    inputs = set[Path]()
+    inputs, model_runs = set[Path](), list[ModelRun]()
     try:
         own = {name: getattr(options, name) for name in _IN_CONTEXT}
-        with within(**own, notes=notes, inputs=inputs) as context:
+        with within(**own, notes=notes, inputs=inputs, model_runs=model_runs) as context:
             study = TASKS[task].run(options, context)
     except InputError:
         # What was assumed on the way, such as an encoding, may be why the run was refused.
@@ -49,7 +50,8 @@ def run_task(task: str, data: Any = None, **given: Any) -> Study:
         study.extras = _as_json(study.extras)
         study.extras["main_scores"] = [m.key for m in TASKS[task].metrics if m.main]
         study = migrated(study, 2)
-    study = _recorded(study, TASKS[task], options, notes)
+    study = _recorded(study, TASKS[task], options, notes + prompt_notes(model_runs))
+    study.settings |= hardware_used(model_runs)
     study.data_digest = _digest(inputs, options.in_memory())
     return replace(study, notes=study.without_folders(inputs).notes)
 

@@ -7,7 +7,7 @@ import torch
 import transformers
 from safetensors.torch import load_file, save_file
 
-from linmap import InputError, encode
+from linmap import InputError, encode, run
 from linmap_core.context import within
 from linmap_core.encoders import placement, transformer
 from linmap_core.encoders.cache import clear_cache
@@ -127,3 +127,14 @@ def test_a_model_that_overflows_float16_runs_in_float32(model, notes):
     assert hardware_used(context.model_runs) == {"device": "cpu", "precision": "float32"}
     clear_cache()
     assert found.vectors == pytest.approx(encode(str(model), TEXTS).vectors, abs=1e-5)
+
+
+def test_a_study_records_the_hardware_that_was_used_and_its_command_stays_portable(
+    tiny_bert, tiny_wide_bert, cards
+):
+    cards(False)
+    study = run("compare", "demo", models=[tiny_bert, tiny_wide_bert], maps=["ridge"])
+    assert study.settings["device"] == "cpu"
+    assert study.settings["precision"] in ("float32", "bfloat16")
+    assert "--device" not in study.command and "--precision" not in study.command
+    assert "tiny-bert and tiny-wide got no prompt." in study.notes

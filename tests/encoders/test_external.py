@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import traceback
+import zipfile
 from dataclasses import replace
 
 import numpy as np
@@ -12,6 +13,7 @@ import linmap
 from linmap import InputError, Passage, encode
 from linmap_core.encoders import external, parse_model, stored_model
 from linmap_core.encoders.specs import model_list
+from linmap_core.spaces import Prompts
 
 pytestmark = pytest.mark.usefixtures("empty_cache")
 TEXTS = [f"text {i}" for i in range(300)]
@@ -187,3 +189,31 @@ def test_a_map_calls_a_server_only_when_it_is_named(server, served, tmp_path, cl
     done = cli(*apply, "--model", served)
     assert done.code == 0, done.err
     assert np.load(tmp_path / "out.npy").shape == (300, 16)
+
+
+@pytest.mark.parametrize("task", ["compare", "retrieval"])
+def test_a_task_runs_on_both_and_its_study_holds_no_key(
+    task, server, tmp_path, monkeypatch, caplog
+):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    caplog.set_level("DEBUG", "openai")
+    served = f"embed-1[url={server.url}][query=q: ][prompt=p: ]"
+    models = {"mine": lambda texts: server.vectors(texts)[:, :8], "served": served}
+    study = linmap.run(task, "demo", models=models, maps=["ridge"])
+    study.save(tmp_path / "a.linmap")
+    with zipfile.ZipFile(tmp_path / "a.linmap") as archive:
+        assert not any(KEY.encode() in archive.read(name) for name in archive.namelist())
+    assert KEY not in caplog.text and set(server.keys) == {KEY}
+    opened = linmap.open_study(tmp_path / "a.linmap")
+    assert opened.map("served → mine").source_.prompts == Prompts("p: ", "q: ", "p: ")
+    assert "mine got no prompt." in opened.notes
+    assert any(note.startswith("served got the prompt") for note in opened.notes)
+    assert "mine=<function>" in opened.command
+
+
+def test_a_task_that_needs_spans_refuses_both(server, served, cli):
+    with pytest.raises(InputError, match="mine gives one vector for a whole text"):
+        linmap.run("coref", "demo", models={"mine": server.vectors})
+    done = cli("coref", "demo", "--models", served)
+    assert (done.code, server.batches) == (2, [])
+    assert "mine gives one vector for a whole text" in done.err

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from linmap_core.context import current, report
+from linmap_core.context import ModelRun, current, record_model_run, report
 from linmap_core.encoders.placement import resolve_device, resolve_precision
 from linmap_core.spaces import Array
 
@@ -40,6 +40,7 @@ def train_network(
     device = resolve_device(training.device)
     half = resolve_precision(device, current().precision) == "bfloat16"
     kind = torch.bfloat16 if half else torch.float32
+    record_model_run(ModelRun("The pair classifier", device, "bfloat16" if half else "float32"))
     rng = np.random.default_rng(training.seed)
 
     def tensor(values: Array) -> torch.Tensor:
