@@ -74,8 +74,7 @@ def write_study(study: Mapping[str, Any], path: Path) -> None:
             for name, e in study["embeddings"].items()
         }
         manifest["maps"] = {
-            name: vars(m) | {"state": put_arrays(m.state)}
-            for name, m in study["maps"].items()
+            name: vars(m) | {"state": put_arrays(m.state)} for name, m in study["maps"].items()
         }
         manifest["tables"] = {name: put_table(table) for name, table in study["tables"].items()}
         manifest["arrays"] = put_arrays(study["arrays"])

@@ -5,3 +5,10 @@ from linmap_core.study.study import Study
 
 def migrate(study: Study, format: int) -> None:
     """Change the study in place."""
+    for result in study.results:
+        result.details.pop("dev_precision1", None)
+    if (translations := study.tables.get("translations")) is not None:
+        words = study.tables["items"]["label"].astype(str).reset_index(drop=True).drop_duplicates()
+        item_of = dict(zip(words, words.index, strict=True))
+        items = translations["word"].astype(str).map(item_of)
+        study.tables["translations"] = translations.assign(item=items)

@@ -11,7 +11,7 @@ from linmap_core.tasks.task import Task
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-    from linmap_core.study import Study
+    from linmap_core.study import Selection, Study
 
 
 def _run(options: CompareOptions, context: Context) -> "Study":
@@ -24,10 +24,16 @@ def _run(options: CompareOptions, context: Context) -> "Study":
     return (translation if options.dictionary else run).run(options, context)
 
 
-def _predictions(study: "Study", name: str | None, threshold: float | None) -> "DataFrame":
+def _predictions(selection: "Selection", text: bool) -> "DataFrame":
     from linmap_core.tasks.compare.views import predictions
 
-    return predictions(study, name, threshold)
+    return predictions(selection, text)
+
+
+def _errors(selection: "Selection") -> "DataFrame":
+    from linmap_core.tasks.compare.views import errors
+
+    return errors(selection)
 
 
 _PRECISIONS = tuple(
@@ -64,6 +70,7 @@ TASK = Task(
         "same spelling": "Translates each word as itself.",
     },
     data_sets={"demo": "Demo sentences", "sib200": "SIB-200 (Assamese and Bengali)"},
-    columns=(("text",), ("label", "split", "translation")),
+    columns=(("text",), ("id", "label", "split", "translation")),
     predictions=_predictions,
+    errors=_errors,
 )

@@ -8,7 +8,7 @@ import pandas as pd
 
 from linmap_core.context import warn
 from linmap_core.errors import InputError
-from linmap_core.evaluation.splits import split_by_group
+from linmap_core.evaluation.splits import folded, split_by_group
 from linmap_core.inputs.batches import TABLE_ENDINGS
 from linmap_core.inputs.join import normal, word_rows
 from linmap_core.inputs.tables import read_rows
@@ -22,12 +22,12 @@ MOST_TEST_WORDS = 5000
 
 
 @dataclass(frozen=True, eq=False)
-class Vocabulary:
+class WordSpace:
     words: pd.Index
     embeddings: Embeddings
 
     @classmethod
-    def read(cls, name: str, file: str, options: CompareOptions) -> "Vocabulary":
+    def read(cls, name: str, file: str, options: CompareOptions) -> "WordSpace":
         loaded = load_vectors(file, name, options.columns)
         rows = word_rows(loaded, limit=options.limit)
         embeddings = Embeddings(Space(name), loaded.matrix[list(rows.values())])
@@ -58,17 +58,17 @@ def read_dictionary(path: str | Path) -> pd.DataFrame:
     return frame.drop_duplicates(ignore_index=True)
 
 
-def read_vocabularies(options: CompareOptions) -> list[Vocabulary]:
+def read_vocabularies(options: CompareOptions) -> list[WordSpace]:
     if len(options.vectors or ()) != 2 or options.data or options.models or options.layers:
         raise InputError(
             "--dictionary joins two files of word vectors, and takes no texts, models or layers. "
             "Give --vectors NAME=FILE twice, the source language first."
         )
-    return [Vocabulary.read(name, file, options) for name, file in (options.vectors or {}).items()]
+    return [WordSpace.read(name, file, options) for name, file in (options.vectors or {}).items()]
 
 
 def split_pairs(
-    options: CompareOptions, source: Vocabulary, target: Vocabulary
+    options: CompareOptions, source: WordSpace, target: WordSpace
 ) -> tuple[pd.DataFrame, float]:
     """The pairs that have both vectors, and the share of the test words that are among them.
 
@@ -77,13 +77,13 @@ def split_pairs(
     pairs = read_dictionary(str(options.dictionary))
     if options.test_dictionary:
         test = read_dictionary(options.test_dictionary).assign(split="test")
-        if (seen := pairs["word"].isin(test["word"])).any():
+        if (seen := pairs["word"].map(folded).isin(test["word"].map(folded))).any():
             warn(f"{seen.sum():,} training pairs have a test word as source, and were left out.")
         pairs = pd.concat([pairs[~seen].assign(split="train"), test])
     else:
         share = min(TEST_SHARE, MOST_TEST_WORDS / pairs["word"].nunique())
         shares = {"train": 1 - share, "test": share}
-        pairs["split"] = split_by_group(pairs["word"], options.seed, shares)
+        pairs["split"] = split_by_group(pairs["word"].map(folded), options.seed, shares)
     pairs["source"] = source.words.get_indexer(pairs["word"])
     pairs["target"] = target.words.get_indexer(pairs["translation"])
     is_known = (pairs["source"] >= 0) & (pairs["target"] >= 0)

@@ -39,10 +39,9 @@ def common_rows(
         names = [name for name in loaded if side_of[name] == side]
         rows = origin if origin.texts else replace(origin, texts=sides[side].tolist())
         places |= dict(zip(names, join(rows, [loaded[name] for name in names]), strict=True))
-    reasons = {
-        "have no text": (sides == "").any(axis=1).to_numpy(),
-        "repeat an earlier text": sides["text"].map(normal).duplicated().to_numpy(),
-    }
+    reasons = {"have no text": (sides == "").any(axis=1).to_numpy()}
+    if texts.has_text:
+        reasons["repeat an earlier text"] = sides["text"].map(normal).duplicated().to_numpy()
     for name in loaded:
         reasons[f"have no vector in {name}"] = places[name] < 0
         reasons[f"are all zeros in {name}"] = loaded[name].is_zero[places[name]]
@@ -61,7 +60,8 @@ def _of_vectors(files: Mapping[str, Vectors], need_text: bool) -> Texts:
     if need_text and not file.words:
         raise InputError("Models need texts. Give a table with one text for each vector.")
     labels = file.keys or [f"row {row + 1}" for row in range(origin.count)]
-    return Texts(" and ".join(files), pd.DataFrame({"text": labels}), origin=origin)
+    rows = pd.DataFrame({"text": labels})
+    return Texts(" and ".join(files), rows, origin=origin, has_text=file.words is not None)
 
 
 def _sides(texts: Texts, files: Mapping[str, Vectors]) -> dict[str, str]:

@@ -1,7 +1,7 @@
 """Map every space into every other, and score the maps on held-out rows."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -11,18 +11,29 @@ from linmap_core.diagnostics.layers import layer_table
 from linmap_core.encoders import encode, encode_layers, parse_model
 from linmap_core.errors import InputError
 from linmap_core.evaluation.resampling import Resamples
-from linmap_core.evaluation.splits import numbered, sample, split_by_group
+from linmap_core.evaluation.splits import (
+    linked_groups,
+    overlap_sentence,
+    repeat_groups,
+    sample,
+    split_by_group,
+)
 from linmap_core.inputs.vectors import check_varied
 from linmap_core.maps import fit_all_pairs
 from linmap_core.spaces import Array, Embeddings, Space, by_name, mapped_name
 from linmap_core.study import MapRecord, Study
-from linmap_core.study.records import Display
+from linmap_core.study.records import Presentation
 from linmap_core.study.views import Items, Layers
-from linmap_core.tasks.compare.controls import MOST_CONTROL_ROWS
-from linmap_core.tasks.compare.finding import finding
-from linmap_core.tasks.compare.joining import common_rows
+from linmap_core.tasks.compare.joining import Given, common_rows
 from linmap_core.tasks.compare.options import FEWEST_ROWS, CompareOptions
-from linmap_core.tasks.compare.scoring import PAIRS_NOTE, Evidence, score_maps
+from linmap_core.tasks.compare.scoring import (
+    MOST_CONTROL_ROWS,
+    PAIRS_NOTE,
+    Maps,
+    PairCosines,
+    Prepared,
+    score_maps,
+)
 from linmap_core.tasks.compare.texts import Texts, read_texts
 
 DEFAULT_MODELS = ("minilm-l6", "mpnet")
@@ -33,40 +44,41 @@ MOST_KEPT_TRAIN = 20_000
 MOST_LAYER_ROWS = 2000
 
 
+@dataclass(frozen=True, eq=False)
+class Spaces:
+    """Each space by its name, and its row for each row of the data. Vectors may lie on disk."""
+
+    embeddings: Mapping[str, Embeddings]
+    places: Mapping[str, Array]
+
+    def vectors(self, name: str, rows: Array) -> Array:
+        return np.asarray(self.embeddings[name].vectors[self.places[name][rows]], np.float32)
+
+
 def run(options: CompareOptions, context: Context) -> Study:
     texts, models = _texts_and_models(options)
     texts, given = common_rows(texts, options.vectors or {}, bool(models), options.columns)
     texts, seed = replace(texts, rows=texts.rows.iloc[: options.limit]), context.seed
-    encodings = _encodings(texts, models, len(given), options.layers)
-    rows, every_row = texts.rows, np.arange(len(texts.rows))
-    groups = numbered(rows["group"]) if "group" in rows else every_row
-    train, test = _split(rows, groups, seed)
+    rows, encodings = texts.rows, _encodings(texts, models, len(given), options.layers)
+    _check_rows(rows)
 
     # All layers come first, so that each model's one pass also fills the cache for `encode`.
-    stacks = [encode_layers(m, words) for _, m, words in encodings[: 2 * options.layers]]
+    stacks = [encode_layers(m, words) for _, m, words in encodings[:2]] if options.layers else []
     encoded = [encode(model, words).renamed(name) for name, model, words in encodings]
-    for embeddings in encoded:
-        check_varied(embeddings.space.name, embeddings.vectors)
-    spaces = by_name([*encoded, *(Embeddings(Space(n), g.vectors) for n, g in given.items())])
-    spaces = {name: e.halved() if options.compact else e for name, e in spaces.items()}
-    places = {name: given[name].rows if name in given else every_row for name in spaces}
+    spaces = _spaces(encoded, given, len(rows), options.compact)
 
-    fit_rows = train if options.rules.holds_out else every_row
+    repeats = _repeats(texts, spaces)
+    groups = linked_groups(repeats, rows["group"]) if "group" in rows else repeats
+    train, test = _split(rows, groups, seed)
+    fit_rows = train if options.rules.holds_out else np.arange(len(rows))
     maps = fit_all_pairs(
-        spaces,
-        {name: own[fit_rows] for name, own in places.items()},
+        spaces.embeddings,
+        {name: places[fit_rows] for name, places in spaces.places.items()},
         options.maps,
         tuned=options.rules.tunes,
         groups=groups[fit_rows],
         steps=options.steps,
     )
-    prepare = {target: fitted.target_steps_ for (_, target, _), fitted in maps.items()}
-
-    def taken(name: str, some: Array) -> Array:
-        return np.asarray(spaces[name].vectors[places[name][some]], np.float32)
-
-    def prepared(some: Array) -> dict[str, Array]:
-        return {name: prepare[name](taken(name, some)) for name in spaces}
 
     kept = np.union1d(sample(train, MOST_KEPT_TRAIN, seed), test)
     if len(train) > MOST_KEPT_TRAIN:
@@ -74,38 +86,41 @@ def run(options: CompareOptions, context: Context) -> Study:
             f"The maps were fitted on all {len(fit_rows):,} training rows. The saved study keeps "
             f"a sample of {MOST_KEPT_TRAIN:,}."
         )
-    evidence = Evidence(rows["text"].to_numpy()[test], np.searchsorted(kept, test), seed)
-    results = score_maps(
-        maps,
-        prepared(test),
-        prepared(sample(fit_rows, MOST_CONTROL_ROWS, seed)),
-        {n: v.mean(axis=0) for n, v in prepared(sample(fit_rows, MOST_KEPT_TRAIN, seed)).items()},
-        Resamples(groups[test], "groups of rows" if "group" in rows else "rows"),
-        evidence,
-        options,
-    )
+    is_grouped = groups.max() + 1 < len(rows)
+    resamples = Resamples(groups[test], "groups of rows" if is_grouped else "rows")
+    cosines = PairCosines(np.searchsorted(kept, test), seed)
+    prepared = _prepared(spaces, maps, fit_rows, test, seed)
+    results = score_maps(maps, prepared, resamples, cosines, options)
+
+    if is_grouped and ("group" not in rows or rows["group"].nunique() > groups.max() + 1):
+        rows = rows.assign(group=groups.astype(str))
     can_refit = options.compact and len(kept) - len(test) == len(fit_rows)
     study = Study(
         task="compare",
         title=texts.title,
         headline="r2",
+        map_score="top1",
         settings={"models": list(models)},
-        counts={"training rows": len(fit_rows), "rows": len(test), "spaces": len(spaces)},
+        counts={"training rows": len(fit_rows), "rows": len(test), "spaces": len(prepared)},
         labels={"rows": "test rows"},
         results=results,
-        embeddings={name: replace(e, vectors=taken(name, kept)) for name, e in spaces.items()},
+        embeddings={
+            name: replace(space, vectors=spaces.vectors(name, kept))
+            for name, space in spaces.embeddings.items()
+        },
         maps={mapped_name(*k): MapRecord.of(*k[:2], m, can_refit) for k, m in maps.items()},
-        tables=_items(rows.iloc[kept], np.isin(kept, test)).stored() | evidence.stored(),
-        extras=Display(survival="top1", similarities_note=PAIRS_NOTE).stored(),
+        tables=_items(rows.iloc[kept], np.isin(kept, test)).stored() | cosines.stored(),
         credits=list(texts.credits),
+        presentation=Presentation(pairs_note=PAIRS_NOTE),
+        overlap=overlap_sentence(rows["split"], repeats) if "split" in rows else "",
     )
     if stacks:
         some, others = (sample(part, MOST_LAYER_ROWS, seed) for part in (train, test))
         table = layer_table(stacks[0], stacks[1], some, others, groups[some], options.steps)
-        study.tables |= Layers(
-            table.assign(source=encodings[0][0], target=encodings[1][0])
-        ).stored()
-    study.finding = finding(study, options.rules.holds_out)
+        named = table.assign(source=encodings[0][0], target=encodings[1][0])
+        study.tables |= Layers(named).stored()
+    study.primary = study.winner("mapped")
+    study.finding = _finding(study, options.rules.holds_out)
     return study
 
 
@@ -140,13 +155,40 @@ def _encodings(
     return encodings
 
 
-def _split(rows: pd.DataFrame, groups: Array, seed: int) -> tuple[Array, Array]:
-    """The training rows, and the rows to score."""
+def _check_rows(rows: pd.DataFrame) -> None:
     if len(rows) < FEWEST_ROWS:
         raise InputError(
             f"There are {len(rows)} usable rows. A comparison needs at least {FEWEST_ROWS} "
             "different ones, and a few hundred to say much."
         )
+
+
+def _spaces(
+    encoded: list[Embeddings], given: Mapping[str, Given], rows: int, compact: bool
+) -> Spaces:
+    for space in encoded:
+        check_varied(space.space.name, space.vectors)
+    named = by_name([*encoded, *(Embeddings(Space(n), g.vectors) for n, g in given.items())])
+    return Spaces(
+        {name: space.halved() if compact else space for name, space in named.items()},
+        {name: given[name].rows[:rows] if name in given else np.arange(rows) for name in named},
+    )
+
+
+def _repeats(texts: Texts, spaces: Spaces) -> Array:
+    """A group for each row, shared by rows with nearly one text, or one vector in any space."""
+    keys = [
+        repeat_groups(vectors=[spaces.embeddings[name].vectors[: places.max() + 1]])[places]
+        for name, places in spaces.places.items()
+    ]
+    if texts.has_text:
+        columns = [texts.rows[name] for name in ("text", "translation") if name in texts.rows]
+        keys.append(repeat_groups(texts=columns))
+    return linked_groups(*keys)
+
+
+def _split(rows: pd.DataFrame, groups: Array, seed: int) -> tuple[Array, Array]:
+    """The training rows, and the rows to score."""
     if "split" in rows:
         splits = rows["split"].to_numpy()
     else:
@@ -155,13 +197,42 @@ def _split(rows: pd.DataFrame, groups: Array, seed: int) -> tuple[Array, Array]:
     # λ is chosen by cross-validation, so dev rows are trained on.
     train, test = np.flatnonzero(splits != "test"), np.flatnonzero(splits == "test")
     if min(len(train), len(test)) < 2:
+        remedy = "Mend the split column" if "split" in rows else "Give more rows that differ"
         raise InputError(
             f"There are {len(train)} training rows and {len(test)} test rows, and each needs at "
-            "least 2. Mend the split column, or drop it."
+            f"least 2. {remedy}."
         )
     if len(test) > MOST_TEST + 1:
         warn(f"Scores come from a sample of {MOST_TEST:,} of the {len(test):,} test rows.")
     return train, sample(test, MOST_TEST, seed)
+
+
+def _prepared(
+    spaces: Spaces, maps: Maps, fit_rows: Array, test: Array, seed: int
+) -> dict[str, Prepared]:
+    steps_of = {target: fitted.target_steps_ for (_, target, _), fitted in maps.items()}
+    control, averaged = (sample(fit_rows, n, seed) for n in (MOST_CONTROL_ROWS, MOST_KEPT_TRAIN))
+    prepared = {}
+    for name in spaces.embeddings:
+        steps, raw_test = steps_of[name], spaces.vectors(name, test)
+        prepared[name] = Prepared(
+            raw_test,
+            test=steps(raw_test),
+            control=steps(spaces.vectors(name, control)),
+            mean=steps(spaces.vectors(name, averaged)).mean(axis=0),
+        )
+    return prepared
+
+
+def _finding(study: Study, holds_out: bool) -> str:
+    assert study.primary
+    best, count = study.result(study.primary.name), study.counts["rows"]
+    top1, r2 = (study.metric(key).shown(best.scores[key]) for key in ("top1", "r2"))
+    rows = "held-out rows" if holds_out else "rows that it was fitted on"
+    return (
+        f"The best map, {study.primary}, has a top-1 of {top1} on {count:,} {rows}, where chance "
+        f"has {1 / count:.2g}, and R² {r2}. {study.against_baselines(best, 'top1')}"
+    )
 
 
 def _items(rows: pd.DataFrame, is_test: Array) -> Items:

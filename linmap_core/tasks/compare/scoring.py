@@ -1,23 +1,22 @@
-"""Held-out scores for every map and its baselines, and the tables that the shared pages read."""
+"""Held-out scores for every map and its baselines, and the pairs that the shared pages plot."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from linmap_core.context import track
-from linmap_core.diagnostics.fit import Fit, Target
+from linmap_core.context import track, within
+from linmap_core.diagnostics.fit import Target
 from linmap_core.diagnostics.methods import mean_name, unmapped_name
-from linmap_core.evaluation.comparison import median_draw
 from linmap_core.evaluation.pairs import random_pairs
 from linmap_core.evaluation.resampling import Resamples
 from linmap_core.inputs.vectors import check_varied
-from linmap_core.maps import Map
+from linmap_core.maps import Map, make_map, shuffled_maps
 from linmap_core.spaces import Array, mapped_name
 from linmap_core.study import Result
-from linmap_core.study.records import Facts
-from linmap_core.study.views import Breakdown, Examples, Similarities
-from linmap_core.tasks.compare.controls import shuffled_guesses
+from linmap_core.study.results import random_control
+from linmap_core.study.views import JudgedPairs
 from linmap_core.tasks.compare.options import CompareOptions
 
 Maps = Mapping[tuple[str, str, str], Map]
@@ -25,112 +24,132 @@ PAIRS_NOTE = (
     "A true pair is a mapped held-out row and its own target. A random pair is two different "
     "held-out rows."
 )
+# Shuffled pairs hold nothing to learn, so more of them would only cost time.
+MOST_CONTROL_ROWS = 250
 _MOST_PAIRS = 2000
-_EXAMPLES = 20
 
 
-class Evidence:
-    """Gathers the cosines of true and of random pairs, and the rows that each map misses.
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    """What scoring needs of one space. All but `raw_test` have been through the run's steps.
 
-    positions: those of the held-out rows among the study's items, which have these `labels`.
+    control: the training rows on which the shuffled control is fitted.
+    mean: that of the training rows.
     """
 
-    def __init__(self, labels: Array, positions: Array, seed: int) -> None:
+    raw_test: Array
+    test: Array
+    control: Array
+    mean: Array
+
+
+class PairCosines:
+    """Gathers the cosines of a sample of true pairs and of random pairs of held-out rows.
+
+    positions: those of the held-out rows among the study's items.
+    """
+
+    def __init__(self, positions: Array, seed: int) -> None:
         random = np.random.default_rng(seed)
-        own = random.permutation(len(labels))[:_MOST_PAIRS]
-        others = random_pairs(len(labels), _MOST_PAIRS, random)
-        self._labels, self._pairs = labels, np.vstack([np.column_stack([own, own]), others])
-        self._columns = {
-            "pair_type": np.repeat(["true pair", "random"], [len(own), len(others)]),
-            "first": positions[self._pairs[:, 0]],
-            "second": positions[self._pairs[:, 1]],
-        }
-        self._counts: list[tuple[object, ...]] = []
-        self._examples: list[tuple[object, ...]] = []
+        true = random.permutation(len(positions))[:_MOST_PAIRS]
+        others = random_pairs(len(positions), _MOST_PAIRS, random)
+        self._first, self._second = np.vstack([np.column_stack([true, true]), others]).T
+        self._pairs = pd.DataFrame(
+            {
+                "pair_type": np.repeat(["true pair", "random"], [len(true), len(others)]),
+                "first": positions[self._first],
+                "second": positions[self._second],
+            }
+        )
+        self._cosines: dict[str, Array] = {}
 
-    def add_cosines(self, name: str, first: Array, second: Array) -> None:
+    def add_map(self, name: str, mapped: Array, target: Array) -> None:
         """Both have rows of length 1."""
-        a, b = self._pairs.T
-        # Within one space a true pair is a vector and itself, which shows nothing.
-        blank = (a == b) & (first is second)
-        self._columns[name] = np.where(blank, np.nan, np.einsum("ij,ij->i", first[a], second[b]))
+        self._cosines[name] = np.einsum("ij,ij->i", mapped[self._first], target[self._second])
 
-    def add_map(self, name: str, fit: Fit, target: Target) -> None:
-        self.add_cosines(name, fit.directions, target.directions)
-        cosines = np.einsum("ij,ij->i", fit.directions, target.directions)
-        worst, better = np.argsort(cosines, kind="stable"), fit.ranks.better
-        kinds = {
-            "beyond the top 10": better >= 10,
-            "true target in the top 10": (better > 0) & (better < 10),
-            "tied for first": (better == 0) & (fit.ranks.equal > 1),
-        }
-        for kind, is_kind in kinds.items():
-            if len(rows := worst[is_kind[worst]]):
-                self._counts.append((name, "not retrieved", kind, len(rows)))
-                self._examples += [
-                    (name, "not retrieved", kind, *self._labels[[r, fit.nearest[r]]], cosines[r])
-                    for r in rows[:_EXAMPLES]
-                ]
-
-    def similarities(self) -> Similarities:
-        return Similarities(pd.DataFrame(self._columns))
+    def add_space(self, name: str, directions: Array) -> None:
+        """Within one space a true pair is a vector and itself, which shows nothing."""
+        self.add_map(name, directions, directions)
+        self._cosines[name][self._first == self._second] = np.nan
 
     def stored(self) -> dict[str, pd.DataFrame]:
-        return (
-            self.similarities().stored()
-            | Breakdown(pd.DataFrame(self._counts, columns=Breakdown.columns)).stored()
-            | Examples(pd.DataFrame(self._examples, columns=Examples.columns)).stored()
-        )
+        return JudgedPairs.made(self._pairs, self._cosines).stored()
 
 
 def score_maps(
     maps: Maps,
-    tested: Mapping[str, Array],
-    control: Mapping[str, Array],
-    means: Mapping[str, Array],
+    spaces: Mapping[str, Prepared],
     resamples: Resamples,
-    evidence: Evidence,
+    cosines: PairCosines,
     options: CompareOptions,
 ) -> list[Result]:
-    """The maps, then the baselines, whose `applies_to` names the maps that must beat them.
-
-    Each space has, after any steps, its `tested` rows, the training rows of the `control`, and
-    the mean of its training rows.
-    """
-    targets = {name: Target(vectors) for name, vectors in tested.items()}
+    """The maps, and then the baselines."""
+    targets = {name: Target(space.test) for name, space in spaces.items()}
     results, baselines = [], []
     for name, target in targets.items():
         check_varied(f"{name} in the held-out rows", target.vectors)
-        evidence.add_cosines(name, target.directions, target.directions)
-        facts = Facts(applies_to=[mapped_name(*key) for key in maps if key[1] == name])
-        fit = target.fit(np.tile(means[name], (len(target.vectors), 1)), resamples)
-        baselines.append(fit.result(mean_name(name), "baseline", **facts.stored()))
-    alike: dict[frozenset[str], float] = {}
-    for source in track("Scoring", list(tested)):
-        x, others = tested[source], {n: rows for n, rows in control.items() if n != source}
-        shuffles = {
-            method: shuffled_guesses(
-                method, options.rules.tunes, control[source], others, x, options.seed
-            )
-            for method in options.maps
-        }
+        cosines.add_space(name, target.directions)
+        fit = target.fit(np.tile(spaces[name].mean, (len(target.vectors), 1)), resamples)
+        into = [mapped_name(*key) for key in maps if key[1] == name]
+        mean = fit.result(mean_name(name), "baseline")
+        baselines.append(replace(mean, method="mean", applies_to=into))
+    ckas: dict[frozenset[str], float] = {}
+    for source in track("Scoring", list(spaces)):
+        x, others = spaces[source], [name for name in spaces if name != source]
+        on_noise = {m: _tuned_on_noise(m, x, spaces[others[0]], options) for m in options.maps}
         for other in others:
-            target, both = targets[other], frozenset((source, other))
-            cka = alike[both] = alike.get(both) or targets[source].shape.cka(target.shape)
+            y, target, both = spaces[other], targets[other], frozenset((source, other))
+            if both not in ckas:
+                ckas[both] = targets[source].shape.cka(target.shape)
             names = {method: mapped_name(source, other, method) for method in options.maps}
-            if x.shape == target.vectors.shape:
-                fit, facts = target.fit(x, resamples, cka), Facts(applies_to=list(names.values()))
-                unmapped = unmapped_name(source, other)
-                baselines.append(fit.result(unmapped, "baseline", **facts.stored()))
+            if x.test.shape == y.test.shape:
+                fit = target.fit(x.test, resamples, ckas[both])
+                unmapped = fit.result(unmapped_name(source, other), "baseline")
+                baselines.append(replace(unmapped, method="no map", applies_to=[*names.values()]))
             for method, name in names.items():
                 fitted = maps[source, other, method]
-                fit = target.fit(fitted.transform_prepared(x), resamples)
-                details = fitted.tuned_ | {"unmapped_cka": cka}
+                true = _target_of(fitted, y.raw_test, target)
+                fit = true.fit(fitted.transform_prepared(x.test), resamples)
+                details = fitted.tuned_ | {"unmapped_cka": ckas[both]}
                 results.append(fit.result(name, "mapped", (source, other, method), **details))
-                evidence.add_map(name, fit, target)
-                guesses = next(shuffles[method])
-                scores = [target.r2(guess) for guess in guesses]
-                fit = target.fit(guesses[median_draw(scores)], resamples)
-                facts = Facts(applies_to=[name], control_draws=scores)
-                baselines.append(fit.result(f"{name}, shuffled", "baseline", **facts.stored()))
+                cosines.add_map(name, fit.directions, true.directions)
+                shuffled = shuffled_maps(on_noise[method], x.control, y.control, options.seed)
+                baselines.append(_control(name, shuffled, x.test, target, resamples))
     return results + baselines
+
+
+def _target_of(fitted: Map, vectors: Array, usual: Target) -> Target:
+    """The rows that a map aims at: the `usual` ones, unless it moves the target's side too."""
+    return Target(fitted.prepare_target_unchecked(vectors)) if fitted.moves_target else usual
+
+
+def _tuned_on_noise(
+    method: str, source: Prepared, target: Prepared, options: CompareOptions
+) -> Map:
+    """The control's parameters. Those tuned on true pairs would overfit noise, and flatter R².
+
+    One fit serves all of a source's targets, since no shuffle differs from another in this respect.
+    """
+    order = np.random.default_rng(options.seed).permutation(len(target.control))
+    with within(notes=[]):
+        return make_map(method, tuned=options.rules.tunes).fit(
+            source.control, target.control[order]
+        )
+
+
+def _control(
+    name: str, shuffled: list[Map], source: Array, target: Target, resamples: Resamples
+) -> Result:
+    """The baseline of the map `name`: the median by R² of the maps fitted on shuffled pairs."""
+    draws = [
+        (_target_of(m, target.vectors, target), m.transform_unchecked(source)) for m in shuffled
+    ]
+    control = random_control(
+        draws,
+        score=lambda draw: draw[0].r2(draw[1]),
+        result_of=lambda draw: (
+            draw[0].fit(draw[1], resamples).result(f"{name}, shuffled", "baseline")
+        ),
+        applies_to=[name],
+    )
+    return replace(control, method="shuffled")

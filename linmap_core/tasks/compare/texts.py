@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from linmap_core.encoders import stored_model
 from linmap_core.errors import InputError
 from linmap_core.inputs.batches import Data, open_texts
 from linmap_core.inputs.demo_news import CREDIT, read_articles
@@ -26,6 +27,7 @@ class Texts:
     languages: what to call `text` and `translation`, when there are both.
     models: the models that the texts came with.
     origin: the rows of a table, as files of vectors are joined to them.
+    has_text: False where there are only vectors, and `text` holds their ids or row numbers.
     """
 
     title: str
@@ -34,6 +36,7 @@ class Texts:
     languages: tuple[str, str] = ("text", "translation")
     models: tuple[str, ...] = ()
     origin: Rows | None = None
+    has_text: bool = True
 
 
 def read_texts(data: Data | Sequence[str], columns: Mapping[str, str] | None = None) -> Texts:
@@ -110,5 +113,8 @@ def _of_study(path: Path) -> Texts:
     given = study.settings.get("models") or ()
     known = given if len(given) == len(models) else dict.fromkeys(models)
     return Texts(
-        study.title, rows.reset_index(drop=True), tuple(study.credits), models=tuple(known)
+        study.title,
+        rows.reset_index(drop=True),
+        tuple(study.credits),
+        models=tuple(map(stored_model, known)),
     )

@@ -5,9 +5,9 @@ import streamlit as st
 
 from linmap_core.evaluation.metrics import shown_interval
 from linmap_core.evaluation.selection import Winner
-from linmap_core.tasks.change.alignment_plots import option_chart, settings_table, two_periods
 from linmap_core.study import Study
 from linmap_core.tasks.change import METRICS, evidence
+from linmap_core.tasks.change.alignment_plots import option_chart, settings_table, two_periods
 from linmap_core.tasks.change.views import Changes, Timeline, pair_scores
 from linmap_core.ui import address, selection
 from linmap_core.ui.change.semantic_change import pick_pair

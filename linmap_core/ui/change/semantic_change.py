@@ -6,8 +6,8 @@ import pandas as pd
 import streamlit as st
 
 from linmap_core.evaluation.metrics import shown, shown_interval
-from linmap_core.tasks.change import plots
 from linmap_core.study import Study
+from linmap_core.tasks.change import plots
 from linmap_core.tasks.change.options import WORD2VEC
 from linmap_core.tasks.change.periods import PeriodPair
 from linmap_core.tasks.change.rankings import pair_frequency

@@ -8,10 +8,9 @@ import streamlit as st
 from rapidfuzz import process
 from rapidfuzz.fuzz import ratio
 
-from linmap_core.tasks.change import plots
 from linmap_core.study import Study
 from linmap_core.study.views import Items
-from linmap_core.tasks.change import evidence
+from linmap_core.tasks.change import evidence, plots
 from linmap_core.tasks.change.views import Changes, OwnWords, Timeline, Usages, Uses
 from linmap_core.tasks.change.words import look_up
 from linmap_core.ui import selection

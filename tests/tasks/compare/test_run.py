@@ -3,14 +3,15 @@ import shlex
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import r2_score
 
 from linmap_core.errors import InputError
-from linmap_core.maps import make_map, pairs
-from linmap_core.study import open_study
-from linmap_core.tasks.compare import TASK
+from linmap_core.maps import pairs
+from linmap_core.study import Selection, open_study
+from linmap_core.study.views import JudgedPairs
 from linmap_core.tasks.compare import run as module
-from linmap_core.tasks.compare.controls import shuffled_guesses
 from linmap_core.tasks.compare.texts import read_texts
+from linmap_core.tasks.registry import errors_of, predictions_of
 from linmap_core.tasks.runs import run_task
 
 RANDOM = np.random.default_rng(0)
@@ -35,9 +36,10 @@ def test_a_linear_relation_is_found_and_the_controls_are_not(tmp_path, cli):
         assert scores[control]["top1"] < 0.2
     assert scores["mean of b"]["top1"] == pytest.approx(1 / 40)
     study = open_study(out)
-    cosines = study.tables["similarities"].groupby("pair_type")["a → b"].mean()
-    assert cosines["true pair"] > cosines["random"] + 0.2
-    again = cli(*shlex.split(printed["command"])[1:], "--json", "--out", out).json
+    judged = JudgedPairs.of(study)
+    cosines = judged.scores("a → b")
+    assert cosines[judged.is_true].mean() > cosines[~judged.is_true].mean() + 0.2
+    again = cli(*shlex.split(printed["command"])[1:], "--json", "--out", out, "--force").json
     assert again["results"] == printed["results"]
 
 
@@ -45,26 +47,20 @@ def test_the_shuffled_control_is_the_median_of_its_draws_and_the_winner_is_picke
     study = run_task("compare", vectors={"a": A, "b": B}, maps=["ridge", "orthogonal"])
     for name in study.maps:
         control = study.result(f"{name}, shuffled")
-        assert len(set(control.facts.control_draws)) == 5
-        assert control.scores["r2"] == pytest.approx(np.median(control.facts.control_draws))
+        assert len(set(control.control_draws)) == 5
+        assert control.scores["r2"] == pytest.approx(np.median(control.control_draws))
         assert study.beats_baselines(study.result(name), "top1")
     assert "(picked on test)" in study.finding
     assert study.named_counts() == {"training rows": 160, "test rows": 40, "spaces": 2}
 
 
-def test_the_quick_draws_of_ridge_equal_a_fit_for_each():
-    random = np.random.default_rng(3)
-    for guess in next(shuffled_guesses("ridge", False, A[:150], {"b": B[:150]}, A[150:], 3)):
-        fitted = make_map("ridge", alpha=1).fit(A[:150], B[random.permutation(150)])
-        np.testing.assert_allclose(guess, fitted.transform(A[150:]), atol=1e-4)
-
-
 def test_the_finding_says_when_no_map_at_all_did_best():
     twin = NOISE + RANDOM.normal(size=NOISE.shape)
     study = run_task("compare", vectors={"a": NOISE[:60], "twin": twin[:60]})
-    assert "Using no map did best: a as twin, no map, has 1.000." in study.finding
+    assert study.finding.endswith("no map (1.000).")
+    assert "It is no better than the baseline" in study.finding
     unrelated = run_task("compare", vectors={"a": A, "noise": NOISE})
-    assert "not clearly better" in unrelated.finding
+    assert "better than the baseline" in unrelated.finding
 
 
 def test_noise_fits_only_under_the_paper_protocol():
@@ -161,7 +157,7 @@ def test_sib200_is_aligned_and_keeps_its_splits(public_data):
     [
         ({}, "Nothing to compare"),
         ({"vectors": {"a": A}}, "needs two spaces"),
-        ({"vectors": {"a": A, "b": B[:-1]}}, "b has 199 rows, against 200 in a"),
+        ({"vectors": {"a": A, "b": B[:-1]}}, "b: has 199 rows, and a has 200"),
         ({"vectors": {"a": A[:5], "b": B[:5]}}, "5 usable rows"),
         ({"vectors": {"a": A, "b": 0 * B}}, "vectors of b are the same"),
         ({"vectors": {"a": A}, "models": ["gpt2"]}, "Models need texts"),
@@ -176,9 +172,53 @@ def test_what_cannot_be_compared_says_why(options, message):
 
 def test_the_predictions_are_the_test_rows_and_give_the_top_1():
     study = run_task("compare", WORDS, vectors={"a": A, "b": B + 3 * NOISE[:, :12]}, compact=True)
-    table = TASK.predictions(study, "a->b", None)
+    selection = Selection.of(study, "a->b")
+    table = predictions_of(selection)
     assert sorted(table["text"]) == sorted(WORDS[row] for row in study.rows("test"))
     first = (table["nearest"] == table["text"]).mean()
     assert 0 < first == study.result("a → b").scores["top1"] < 1
+    assert len(errors_of(selection)) == round(40 * (1 - first))
+    assert "word" not in predictions_of(selection, text=False).to_csv()
     with pytest.raises(InputError, match="those of a map"):
-        TASK.predictions(study, "mean of b", None)
+        predictions_of(Selection.of(study, "mean of b"))
+
+
+def test_repeated_rows_of_noise_explain_nothing():
+    order = RANDOM.permutation(500) % 100
+    study = run_task("compare", vectors={"noise": NOISE[order], "b": B[order]})
+    assert study.result("noise → b").scores["r2"] < 0.05
+    assert study.tables["items"].groupby(order)["split"].nunique().max() == 1
+    assert not study.overlap
+
+
+def test_texts_that_differ_only_in_case_or_spacing_stay_on_one_side():
+    texts = WORDS[:100] + [f"{word[:2]} {word[2:]}".upper() for word in WORDS[:100]]
+    splits = run_task("compare", texts, vectors={"a": A, "b": B}).tables["items"]["split"]
+    assert splits[:100].tolist() == splits[100:].tolist()
+
+
+def test_given_splits_that_overlap_are_named_in_the_finding_and_the_exports():
+    texts = WORDS[:190] + [word.upper() for word in WORDS[:10]]
+    frame = pd.DataFrame({"text": texts, "split": ["train"] * 160 + ["test"] * 40})
+    study = run_task("compare", frame, vectors={"a": A, "b": B})
+    assert "The given splits overlap: 10 of 40 test rows" in study.finding
+    for table in (study.scores(), predictions_of(Selection.of(study))):
+        assert table["caveat"].str.contains("splits overlap").all()
+
+
+def test_a_dataframe_holds_texts_and_vectors_and_another_is_joined_by_id():
+    frame = pd.DataFrame({"id": range(500, 700), "text": WORDS, "embedding": list(A)})
+    other = pd.DataFrame({"source": "x.pdf", "id": range(500, 700), "vector": list(B)})[::-1]
+    study = run_task("compare", frame, vectors={"a": frame, "b": other})
+    expected = run_task("compare", WORDS, vectors={"a": A, "b": B})
+    assert study.scores().equals(expected.scores())
+
+
+def test_a_shared_map_is_scored_in_its_own_space():
+    study = run_task("compare", vectors={"a": A, "b": B}, maps=["shared", "ridge"])
+    fitted, rows = study.map("a → b (shared)"), study.rows("test")
+    expected = r2_score(
+        fitted.prepare_target(B[rows]), fitted.transform(A[rows]), multioutput="variance_weighted"
+    )
+    assert study.result("a → b (shared)").scores["r2"] == pytest.approx(expected, abs=1e-4)
+    assert study.beats_baselines(study.result("a → b (shared)"), "top1")

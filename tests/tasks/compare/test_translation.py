@@ -6,7 +6,7 @@ import pytest
 from scipy.linalg import orthogonal_procrustes
 from scipy.stats import ortho_group
 
-from linmap_core.errors import InputError
+from linmap_core.errors import InputError, LinmapWarning
 from linmap_core.spaces import unit
 from linmap_core.tasks.compare.dictionary import read_dictionary
 from linmap_core.tasks.runs import run_task
@@ -55,7 +55,7 @@ def test_precision_equals_a_direct_search_of_the_whole_vocabulary(files, tmp_pat
     assert 0.2 < expected["precision1"] < expected["precision10"] < 1
     assert "200 training pairs have a test word as source, and were left out." in study.notes
     left_out = "2 of 502 pairs lack a word's vector, and were left out."
-    assert f"{left_out} The first is 'en0x' with 'dé0'." in study.notes
+    assert f"{left_out} For example: 'en0x dé0', 'en450 nirgends'." in study.notes
 
 
 def test_the_command_splits_by_source_word_chooses_on_dev_and_exports(files, tmp_path, cli):
@@ -64,7 +64,9 @@ def test_the_command_splits_by_source_word_chooses_on_dev_and_exports(files, tmp
     assert items.groupby("label")["split"].nunique().max() == 1
     assert study.winner("mapped").basis == "chosen on dev"
     assert study.beats_baselines(best := study.leader("mapped"))
-    assert [r.scores["precision1"] < 0.05 for r in study.results if not r.method] == [True] * 4
+    assert [r.scores["precision1"] < 0.05 for r in study.results if r.kind == "baseline"] == [
+        True
+    ] * 4
     out, table = tmp_path / "s.linmap", tmp_path / "p.csv"
     again = cli(*shlex.split(study.command)[1:], "--json", "--out", out).json
     assert [r["scores"] for r in again["results"]] == [r.scores for r in study.results]
@@ -85,7 +87,19 @@ def test_no_test_word_reaches_the_map_or_the_choice(files):
     assert study.leader("mapped").scores["precision1"] < 0.05
     for name in clean.maps:
         np.testing.assert_equal(study.map(name).state(), clean.map(name).state())
-        assert study.result(name).details == clean.result(name).details
+        assert study.result(name).dev_score == clean.result(name).dev_score
+
+
+def test_a_shared_map_searches_the_target_words_in_its_own_space(files):
+    study = run_task("compare", **files, maps=["shared", "orthogonal"])
+    shared, turned = (study.result(name).scores["precision10"] for name in study.maps)
+    assert shared == pytest.approx(turned, abs=0.15)
+
+
+def test_a_line_with_one_word_is_counted_and_left_out(tmp_path):
+    (tmp_path / "d.txt").write_text("cat Katze\ndog\nfox Fuchs\n")
+    with pytest.warns(LinmapWarning, match="1 lines have only one word.*'dog'"):
+        assert read_dictionary(tmp_path / "d.txt")["word"].tolist() == ["cat", "fox"]
 
 
 @pytest.mark.parametrize(
@@ -107,7 +121,7 @@ def test_a_dictionary_reads_the_same_however_it_was_saved(content, tmp_path):
         ([pair[::-1] for pair in PAIRS], {}, "languages swapped"),
         ([(a.upper(), b) for a, b in PAIRS], {}, "only 0 of 500 pairs"),
         ([*PAIRS[:9], ("ice cream", "Eis")], {}, "row 10: has 3 part"),
-        (PAIRS, {"vectors": {"a": X, "b": Y}}, "has no words"),
+        (PAIRS, {"vectors": {"a": X, "b": Y}}, "no words"),
         (PAIRS, {"models": ["gpt2"]}, "takes no texts, models"),
     ],
 )
