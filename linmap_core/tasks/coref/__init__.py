@@ -1,15 +1,14 @@
 """Cross-document coreference: cluster mentions by the cosine of their vectors."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any
 
-from linmap_core.context import Context
 from linmap_core.evaluation.metrics import Metric
 from linmap_core.tasks.coref.options import CorefOptions
 from linmap_core.tasks.task import Task
 
 if TYPE_CHECKING:
-    from pandas import DataFrame
-
     from linmap_core.study import Study
 
 # Each scorer's name, and what it counts.
@@ -27,18 +26,58 @@ PARTS = {
     "f1": ("F1", "F1 balances precision and recall."),
 }
 CONLL, MIXED, MENTION_F1 = "conll_f1", "mixed_conll_f1", "mention_f1"
+METRICS = (
+    *(
+        Metric(
+            f"{key}_{part}",
+            f"{name} {short}",
+            f"{name} {counts}. {about}",
+            main=part == "f1" and key not in ("ceafm", "blanc"),
+            unit="points",
+        )
+        for key, (name, counts) in SCORERS.items()
+        for part, (short, about) in PARTS.items()
+    ),
+    Metric(
+        CONLL,
+        "CoNLL F1",
+        "How well the clusters match the gold ones, out of 100: the mean of MUC, B³ and CEAF-e.",
+        main=True,
+        unit="points",
+    ),
+    Metric(
+        MIXED, "Mixed CoNLL F1", "That of the map's mixed result.", unit="points", repeated=True
+    ),
+    Metric("mention_p", "Mention P", "The share of the found spans that are gold.", unit="points"),
+    Metric("mention_r", "Mention R", "The share of gold mentions that were found.", unit="points"),
+    Metric(
+        MENTION_F1,
+        "Mention F1",
+        "How well the found mentions match the gold ones, out of 100. Only exact spans count.",
+        unit="points",
+    ),
+    Metric(
+        "clusters",
+        "Clusters",
+        "How many clusters the mentions form, singletons included.",
+        unit="count",
+    ),
+)
+# Every wrong link is of exactly one of these kinds.
+LINK_KINDS = tuple(
+    f"{lemma} lemma, {place}"
+    for lemma in ("Same", "Other")
+    for place in ("other document", "same document", "other topic")
+)
 
 
-def _run(options: CorefOptions, context: Context) -> "Study":
-    from linmap_core.tasks.coref.run import run
+def _imported_on_call(name: str) -> Callable[..., Any]:
+    """The function `module:function` of this package. Importing it now would slow `--help`."""
+    return lambda *arguments: resolve_name(f"{__name__}.{name}")(*arguments)
 
-    return run(options, context)
 
-
-def _predictions(study: "Study", name: str | None, threshold: float | None) -> "DataFrame":
-    from linmap_core.tasks.coref.predictions import predictions
-
-    return predictions(study, name, threshold)
+def _can_apply(study: "Study") -> bool:
+    return study.rules.holds_out
 
 
 TASK = Task(
@@ -46,52 +85,38 @@ TASK = Task(
     title="Coreference",
     summary="Cluster coreferent mentions in every native and mapped space.",
     options=CorefOptions,
-    run=_run,
-    metrics=(
-        *(
-            Metric(
-                f"{key}_{part}",
-                f"{name} {short}",
-                f"{name} {counts}. {about}",
-                main=part == "f1" and key not in ("ceafm", "blanc"),
-            )
-            for key, (name, counts) in SCORERS.items()
-            for part, (short, about) in PARTS.items()
-        ),
-        Metric(
-            CONLL,
-            "CoNLL F1",
-            "How well the clusters match the gold ones, out of 100: the mean of MUC, B³ and "
-            "CEAF-e. For a map, every mention went through it.",
-            main=True,
-        ),
-        Metric(
-            MIXED,
-            "Mixed CoNLL F1",
-            "How well the clusters match the gold ones, out of 100, when half the documents are "
-            "mapped and half are the target's own. It is high only if the two can be interchanged.",
-            main=True,
-        ),
-        Metric("mention_p", "Mention P", "The share of the found spans that are gold mentions."),
-        Metric("mention_r", "Mention R", "The share of the gold mentions that were found."),
-        Metric(
-            MENTION_F1,
-            "Mention F1",
-            "How well the found mentions match the gold ones, out of 100. Only exact spans count.",
-        ),
-        Metric("clusters", "Clusters", "How many clusters the mentions form, singletons included."),
-    ),
+    run=_imported_on_call("run:run"),
+    metrics=METRICS,
     baselines={
         "all-in-one": "Puts every mention in one cluster.",
         "singletons": "Leaves every mention alone.",
         "same-lemma": "Joins the mentions that have the same lemma.",
         "seen-lemmas": "Finds its own mentions, by tagging the lemmas that were mentions in "
         "training, and joins those that have the same lemma, within any document groups.",
-        "shuffled": "The same map, fitted on mentions paired at random, and always scored mixed. "
+        "shuffled": "The same map, fitted on mentions paired at random, and scored mixed. "
         "It is the median of five draws.",
     },
-    predictions=_predictions,
     data_sets={"demo": "Demo news", "ecbplus": "ECB+"},
     columns=(("doc_id", "text", "start", "end"), ("cluster", "type", "split", "topic")),
     pages=("model_pairs", "thresholds", "changes", "errors", "reader", "projections", "maps"),
+    columns_to_apply=("text",),
+    colours={
+        "Same lemma, other document": "same lemma",
+        "Other lemma, same document": "same document",
+        "Other lemma, other topic": "other topic",
+        "Other lemma, other document": "other",
+        "Link": "coreferent",
+    },
+    terms={
+        "mixed": "Half the documents go through the map, and the rest keep the target's vectors. "
+        "The score is high only if the two spaces can be interchanged.",
+        "mapped": "Every document goes through the map. This shows only that the map keeps the "
+        "source's shape, as any rotation would.",
+    },
+    predictions=_imported_on_call("predictions:predictions"),
+    conll=_imported_on_call("predictions:clusters_as_conll"),
+    errors=_imported_on_call("wrong_links:wrong_links"),
+    links=_imported_on_call("wrong_links:kinded_links"),
+    with_weights=_imported_on_call("training.weights:with_weights"),
+    can_apply=_can_apply,
 )

@@ -1,8 +1,10 @@
 """Documents and the mentions in them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import pandas as pd
+
+from linmap_core.inputs.join import Rows
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,7 @@ class Corpus:
     given_splits: whether the data came with its own splits.
     order: how its mentions are counted, where the input leaves that open.
     own_columns: the input's columns or fields but for its texts, row for row.
+    table_rows: where it came from a table, that table's rows and their ids.
     """
 
     title: str
@@ -51,10 +54,13 @@ class Corpus:
     given_splits: bool = True
     order: str = ""
     own_columns: pd.DataFrame | None = field(default=None, compare=False)
+    table_rows: Rows | None = field(default=None, compare=False)
 
-    def row_texts(self) -> list[str]:
-        """The words of each row that a vectors file for this corpus has."""
-        return [self.words(m) for m in sorted(self.mentions + self.repeats, key=lambda m: m.row)]
+    def rows(self) -> Rows:
+        """The rows of the input, to which a file of vectors is joined."""
+        texts = [self.words(m) for m in sorted(self.mentions + self.repeats, key=lambda m: m.row)]
+        rows = self.table_rows or Rows(self.title, len(texts))
+        return replace(rows, texts=texts, texts_identify=False)
 
     def words(self, mention: Mention) -> str:
         text = self.documents[mention.doc_id].text

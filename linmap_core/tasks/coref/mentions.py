@@ -1,7 +1,8 @@
-"""A corpus's mentions as the table that a study keeps."""
+"""A corpus's mentions as the table that a study keeps, and what follows from that table alone."""
 
 import re
 from bisect import bisect_right
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
@@ -18,14 +19,11 @@ _SENTENCE_END = re.compile(r"\n\s*|(?<=[a-z0-9\"”')]{2}[.!?])\s+(?=[A-Z\"“])
 
 def mention_table(corpus: Corpus, mentions: list[Mention], language: str) -> pd.DataFrame:
     """`context` is the mention's sentence, and the mention is `context[left:right]`."""
-    starts = {doc: sentence_starts(d.text) for doc, d in corpus.documents.items()}
     lemma = cache(lambda phrase: lemma_of(phrase, language))
     rows = []
-    for mention in mentions:
+    for mention, (low, high) in zip(mentions, sentence_places(corpus, mentions), strict=True):
         document = corpus.documents[mention.doc_id]
         text, start, end = document.text, mention.spans[0][0], mention.spans[-1][1]
-        low, high = sentence_around(starts[mention.doc_id], start, end)
-        low, high = max(low, start - CONTEXT_CHARACTERS), min(high, end + CONTEXT_CHARACTERS)
         label = " ".join(text[a:b] for a, b in mention.spans)
         rows.append(
             {
@@ -61,6 +59,18 @@ def stories(items: pd.DataFrame) -> Array:
         units = linked_groups(items["doc_id"], items.get("cluster", items["doc_id"]))
     documents = pd.Series(pd.factorize(items["doc_id"], sort=True)[0])
     return np.unique(documents.groupby(units).transform("min"), return_inverse=True)[1]
+
+
+def sentence_places(corpus: Corpus, mentions: Sequence[Mention]) -> list[tuple[int, int]]:
+    """Where each mention's `context` starts and ends in its document."""
+    starts = cache(lambda doc_id: sentence_starts(corpus.documents[doc_id].text))
+    return [context_around(starts(m.doc_id), m.spans[0][0], m.spans[-1][1]) for m in mentions]
+
+
+def context_around(starts: list[int], start: int, end: int) -> tuple[int, int]:
+    """The span's sentence, cut off at `CONTEXT_CHARACTERS` to each side."""
+    low, high = sentence_around(starts, start, end)
+    return max(low, start - CONTEXT_CHARACTERS), min(high, end + CONTEXT_CHARACTERS)
 
 
 def sentence_starts(text: str) -> list[int]:

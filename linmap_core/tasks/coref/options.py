@@ -60,7 +60,7 @@ class CorefOptions(Options):
     context: str | None = option(
         None,
         "What a model reads. By default, document.",
-        choices=("document", "sentence"),
+        choices=("passage", "document", "sentence"),
         basic=True,
     )
     linkage: str | None = option(

@@ -1,51 +1,67 @@
-"""What a model reads for a mention: its document, its sentence, or two sentences joined."""
+"""What a model reads for a mention: its passage, its document, its sentence, or two sentences."""
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
-import pandas as pd
-
-from linmap_core.encoders import Passage, encode, parse_model
-from linmap_core.spaces import Embeddings
+from linmap_core.encoders import Passage, parse_model
 from linmap_core.tasks.coref.corpus import Corpus, Mention
-from linmap_core.tasks.coref.mentions import mention_table
+from linmap_core.tasks.coref.mentions import sentence_around, sentence_places, sentence_starts
 
+# About 85 tokens of English. Counting characters gives every model the same passages.
+PASSAGE_CHARACTERS = 400
 _JOINT = " | "
+
+
+def passages_of(corpus: Corpus, mentions: Sequence[Mention], context: str) -> list[Passage]:
+    """Each mention in the text that `--context` names."""
+    within = {"passage": in_passages, "document": in_documents, "sentence": in_sentences}
+    return within[context](corpus, mentions)
 
 
 def in_documents(corpus: Corpus, mentions: Sequence[Mention]) -> list[Passage]:
     return [Passage(corpus.documents[m.doc_id].text, m.spans) for m in mentions]
 
 
-def in_sentences(items: pd.DataFrame, mentions: Sequence[Mention]) -> list[Passage]:
-    """`items` is the mentions' table."""
-    shifts = (items["left"] - items["start"]).tolist()
+def in_passages(corpus: Corpus, mentions: Sequence[Mention]) -> list[Passage]:
+    """Nearby mentions share a passage, and so one pass of the model.
+
+    A document's passages depend on its text alone, and not on which mentions are marked in it.
+    """
+    texts = {m.doc_id: corpus.documents[m.doc_id].text for m in mentions}
+    starts = {doc_id: passage_starts(text) for doc_id, text in texts.items()}
     return [
-        # A sentence has lost its trailing spaces, which a span may include.
-        Passage(text.ljust(m.spans[-1][1] + shift), _moved(m.spans, shift))
-        for text, shift, m in zip(items["context"], shifts, mentions, strict=True)
+        _cut(texts[m.doc_id], m, *sentence_around(starts[m.doc_id], m.spans[0][0], m.spans[-1][1]))
+        for m in mentions
     ]
 
 
-@dataclass(frozen=True, eq=False)
-class MentionPassages:
-    """The passages of a run's mentions. Those of the other type ride along, into the cache."""
+def in_sentences(corpus: Corpus, mentions: Sequence[Mention]) -> list[Passage]:
+    places = zip(mentions, sentence_places(corpus, mentions), strict=True)
+    return [_cut(corpus.documents[m.doc_id].text, m, *place) for m, place in places]
 
-    corpus: Corpus
-    chosen: list[Mention]
-    sentences: list[Passage]
 
-    def encode(self, model: str, context: str | None, markers: bool = False) -> Embeddings:
-        others = [m for m in self.corpus.mentions if m.type != self.chosen[0].type]
-        if context == "document" and not _trained_on_sentences(model):
-            own, also = in_documents(self.corpus, self.chosen), in_documents(self.corpus, others)
-        else:
-            own, also = self.sentences, []
-            if others:
-                also = in_sentences(mention_table(self.corpus, others, "none"), others)
-        return encode(model, own, markers=markers, also=also)
+def passage_starts(text: str) -> list[int]:
+    """Where each passage starts, and then the text's length.
+
+    A passage is as many whole sentences as fit in `PASSAGE_CHARACTERS`, and at least one.
+    """
+    starts = [0]
+    for start, end in pairwise(sentence_starts(text)):
+        if starts[-1] < start < end and end - starts[-1] > PASSAGE_CHARACTERS:
+            starts.append(start)
+    return [*starts, len(text)]
+
+
+def context_for(model: str, wanted: str) -> str:
+    """A bi-encoder that was trained on sentences says so in its config, and reads sentences."""
+    try:
+        config = Path(parse_model(model).source).expanduser() / "config.json"
+        trained_on = json.loads(config.read_bytes()).get("linmap_context")
+    except (OSError, ValueError, AttributeError):  # A broken config is the encoder's to report.
+        return wanted
+    return "sentence" if trained_on == "sentence" else wanted
 
 
 def beside(passage: Passage, other: str) -> Passage:
@@ -57,13 +73,10 @@ def beside(passage: Passage, other: str) -> Passage:
     return Passage(other + _JOINT + passage.text, _moved(passage.spans, len(other + _JOINT)))
 
 
-def _trained_on_sentences(model: str) -> bool:
-    """A bi-encoder's folder says so in its config. A broken config is the encoder's to report."""
-    try:
-        config = Path(parse_model(model).source).expanduser() / "config.json"
-        return bool(json.loads(config.read_bytes()).get("linmap_context") == "sentence")
-    except (OSError, ValueError, AttributeError):
-        return False
+def _cut(text: str, mention: Mention, low: int, high: int) -> Passage:
+    """The mention in `text[low:high]`, less any trailing spaces that are not its own."""
+    spans = _moved(mention.spans, -low)
+    return Passage(text[low:high].rstrip().ljust(spans[-1][1]), spans)
 
 
 def _moved(spans: tuple[tuple[int, int], ...], shift: int) -> tuple[tuple[int, int], ...]:

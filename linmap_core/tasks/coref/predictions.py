@@ -1,79 +1,81 @@
-"""A result's clusters as a table, beside the user's own columns."""
+"""A result's clusters as a table beside the user's own columns, or as CoNLL-2012."""
 
 import pandas as pd
 
 from linmap_core.errors import InputError
 from linmap_core.inputs.tables import column_key
-from linmap_core.spaces import Array
-from linmap_core.study import Study
-from linmap_core.tasks.coref import MIXED
-from linmap_core.tasks.coref.mentions import baseline_labels
+from linmap_core.study import Selection, Study
+from linmap_core.tasks.coref.conll_export import write_conll
 from linmap_core.tasks.coref.views import (
-    MIXED_LABEL,
+    Documents,
     FoundMentions,
     OwnColumns,
+    predicted_clusters,
     scored_mentions,
-    threshold_of,
-    tree_of,
 )
 
 
-def predictions(
-    study: Study, name: str | None = None, threshold: float | None = None
-) -> pd.DataFrame:
-    """A row for each clustered mention, in the input's order. By default, the leader's clusters.
+def predictions(selection: Selection, text: bool = True) -> pd.DataFrame:
+    """A row for each clustered mention, in the input's order.
 
-    A column of the user's that has one of our names gets `own_` before it.
+    Without `text` it has no words and none of the user's columns. Documents and gold clusters are
+    then numbered, since their names can quote the corpus too.
     """
-    leader = study.leader("learned", "native") or study.leader("baseline")
-    if not (name := name or (leader.name if leader else None)):
-        raise InputError("This study clustered nothing. Run it again with --models or --vectors.")
-    result = study.result(name.removesuffix(MIXED_LABEL))
-    if result.facts.scored_on:
-        if threshold is not None:
-            raise InputError(f"A study keeps {name} at one threshold only. Leave --threshold out.")
-        found = FoundMentions.of(study)[result.name]
-        return found.drop(columns="result").reset_index(drop=True)
+    study = selection.study
+    table = _found_mentions(selection) if selection.result.scored_on else _mentions(selection)
+    if text:
+        return table.reset_index(drop=True)
+    documents = dict.fromkeys([*Documents.of(study).texts, *table["doc_id"]])
+    numbers = {doc_id: number for number, doc_id in enumerate(documents, 1)}
+    bare = table[["doc_id", "start", "end", "cluster"]]
+    bare = bare.assign(doc_id=[f"d{numbers[doc_id]}" for doc_id in table["doc_id"]])
     mentions = scored_mentions(study)
+    if "cluster" in mentions and not selection.result.scored_on:
+        bare["gold_cluster"] = pd.factorize(mentions["cluster"])[0]
+    return bare.reset_index(drop=True)
+
+
+def clusters_as_conll(study: Study, selection: Selection | None = None, text: bool = True) -> str:
+    """The selection's clusters, or with None the gold ones.
+
+    Without `text`, the file holds no word and no document id, and scores the same.
+    """
+    items = scored_mentions(study)
+    if selection is not None:
+        labels = predicted_clusters(selection).tolist()
+    elif "cluster" in items:
+        labels = pd.factorize(items["cluster"])[0].tolist()
+    else:
+        raise InputError("This study has no gold clusters. Name one of its results.")
+    mentions = zip(items["doc_id"], items["start"], items["end"], labels, strict=True)
+    return write_conll(Documents.of(study).texts, mentions, text)
+
+
+def _mentions(selection: Selection) -> pd.DataFrame:
+    """A column of the user's that has one of our names gets `own_` before it."""
+    mentions = scored_mentions(selection.study)
     table = mentions[["doc_id", "start", "end"]].assign(
         mention=mentions["label"],
-        cluster=clusters_of(study, name, threshold),
+        cluster=predicted_clusters(selection),
         sentence=mentions["context"],
     )
     if "cluster" in mentions:
         # The names that linmap gave to singletons end in a space, which no input's do.
         table["gold_cluster"] = mentions["cluster"].mask(mentions["cluster"].str.endswith(" "), "")
-    if own := OwnColumns.find(study):
-        for column, cells in own.frame.iloc[mentions.index].items():
+    if given := OwnColumns.find(selection.study):
+        for column, cells in given.frame.iloc[mentions.index].items():
             heading = str(column)
             if column_key(heading) == "cluster" and cells.equals(table.get("gold_cluster")):
                 continue
             while column_key(heading) in map(column_key, table.columns):
                 heading = f"own_{heading}"
             table[heading] = cells
-    return table.reset_index(drop=True)
+    return table
 
 
-def clusters_of(study: Study, name: str, threshold: float | None, mixed: bool = False) -> Array:
-    """A cluster number for each of `scored_mentions`, by default at the result's own threshold.
-
-    A name that ends in `MIXED_LABEL` means the mixed space too.
-    """
-    result = study.result(name.removesuffix(MIXED_LABEL))
-    if (mixed := mixed or name.endswith(MIXED_LABEL)) and MIXED not in result.scores:
+def _found_mentions(selection: Selection) -> pd.DataFrame:
+    if selection.picked is not None:
         raise InputError(
-            f"{result.name} has no mixed space. Name a map's result, or leave that out."
+            f"A study keeps {selection.name} at one threshold only. Leave --threshold out."
         )
-    if threshold is not None and not -1 <= threshold <= 1:
-        raise InputError(f"A cosine threshold lies between -1 and 1, and {threshold} does not.")
-    if result.facts.scored_on:
-        raise InputError(f"{name} found its own mentions. Export them with --predictions.")
-    if result.kind != "baseline":
-        cut = threshold_of(result, mixed) if threshold is None else threshold
-        return tree_of(study, result.name, mixed).cut(cut)
-    labels = baseline_labels(scored_mentions(study)).get(result.name)
-    if labels is None:
-        raise InputError(f"A study keeps no clusters for the control {name}. Name another result.")
-    if threshold is not None:
-        raise InputError(f"The baseline {name} has no threshold. Leave it out, or name a space.")
-    return labels
+    return FoundMentions.of(selection.study)[selection.name].drop(columns="result")

@@ -1,18 +1,14 @@
 """Documents as a reader sees them: cut into pieces at marked spans, searched, and summed up."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from unicodedata import normalize
 
-import numpy as np
 import pandas as pd
 
-from linmap_core.spaces import Array
-from linmap_core.tasks.coref.clustering.tree import Tree
-from linmap_core.tasks.coref.mentions import CONTEXT_CHARACTERS, sentence_around, sentence_starts
+from linmap_core.study.search import spans_of
+from linmap_core.tasks.coref.mentions import context_around, sentence_around, sentence_starts
 
 Span = tuple[int, int]
 
@@ -42,22 +38,15 @@ def pieces_of(text: str, spans: Sequence[Span]) -> Iterator[Piece]:
         yield Piece(text[start:end], within, [n for n in within if spans[n][1] == end])
 
 
-def matches(text: str, query: str) -> list[Span]:
-    """Where the query stands, in any letter case, spacing and form of accents."""
-    forms = dict.fromkeys([query, normalize("NFC", query), normalize("NFD", query)])
-    pattern = "|".join(r"\s+".join(map(re.escape, form.split())) for form in forms)
-    return [m.span() for m in re.finditer(pattern, text, re.IGNORECASE)] if query.strip() else []
-
-
 def search(texts: Mapping[str, str], query: str) -> pd.DataFrame:
     """A row for each sentence that holds the query, whose first match is `context[left:right]`."""
     rows: dict[tuple[str, Span], tuple[str, str, int, int]] = {}
     for doc_id, text in texts.items():
-        found = matches(text, query)
+        found = spans_of(text, query)
         starts = sentence_starts(text) if found else []
         for start, end in found:
-            low, high = sentence = sentence_around(starts, start, end)
-            low, high = max(low, start - CONTEXT_CHARACTERS), min(high, end + CONTEXT_CHARACTERS)
+            sentence = sentence_around(starts, start, end)
+            low, high = context_around(starts, start, end)
             rows.setdefault((doc_id, sentence), (doc_id, text[low:high], start - low, end - low))
     return pd.DataFrame(list(rows.values()), columns=["doc_id", "context", "left", "right"])
 
@@ -67,12 +56,11 @@ def wording_of(labels: Iterable[str], most: int = 3) -> str:
     counts = Counter(" ".join(label.split()) for label in labels)
     shown = counts.most_common(most)
     rest = counts.total() - sum(count for _, count in shown)
-    words = [f"“{word}”" + f" ×{count:,}" * (count > 1) for word, count in shown]
-    return ", ".join(words) + f" and {rest:,} more" * (rest > 0)
+    words = ", ".join(f"“{word}” ×{n:,}" if n > 1 else f"“{word}”" for word, n in shown)
+    return f"{words} and {rest:,} more" if rest else words
 
 
-def sides_of(tree: Tree, first: int, second: int) -> tuple[Array, Array]:
-    """The mentions of the two clusters that this link of the tree joined."""
-    at = int(np.flatnonzero((tree.first == first) & (tree.second == second))[0])
-    labels = Tree(tree.size, tree.first[:at], tree.second[:at], tree.similarity[:at]).cut(-np.inf)
-    return np.flatnonzero(labels == labels[first]), np.flatnonzero(labels == labels[second])
+def marked(items: pd.DataFrame) -> list[str]:
+    """Each mention in its sentence, as plain text."""
+    rows = zip(*(items[column].tolist() for column in ("context", "left", "right")), strict=True)
+    return [f"{text[:left]}⟦{text[left:right]}⟧{text[right:]}" for text, left, right in rows]

@@ -1,112 +1,109 @@
 """The rows of a coreference study: baselines, spaces, maps with their controls, and learners."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy.sparse import block_diag, csr_array
 
 from linmap_core.encoders import Passage
-from linmap_core.evaluation.comparison import CONTROL_DRAWS
-from linmap_core.evaluation.splits import sample
-from linmap_core.maps import Map, make_map
-from linmap_core.spaces import Array, Embeddings, mapped_name
-from linmap_core.study.records import Facts
-from linmap_core.study.results import Kind, Result
+from linmap_core.maps import Map
+from linmap_core.spaces import Array, Embeddings
+from linmap_core.study.results import Kind, Result, random_control
+from linmap_core.tasks.coref import CONLL, MIXED
 from linmap_core.tasks.coref.clustering.linkage import Clustering, members_of
 from linmap_core.tasks.coref.clustering.tree import Tree
+from linmap_core.tasks.coref.mapping import FittedMap, mixed_vectors
 from linmap_core.tasks.coref.mentions import baseline_labels
 from linmap_core.tasks.coref.scoring.evaluator import Evaluator, Linked
+from linmap_core.tasks.coref.scoring.thresholds import WEIGHT
 from linmap_core.tasks.coref.training.cross_encoder import WEIGHTS, Rescored, rescore
-from linmap_core.tasks.coref.training.trained import CROSS_ENCODER, PAIR_SCORER, PAIR_WEIGHTS
-from linmap_core.tasks.coref.views import Tuning
+from linmap_core.tasks.coref.training.trained import CROSS_ENCODER, PAIR_SCORER
 
-if TYPE_CHECKING:
-    from linmap_core.tasks.coref.training.pair_scorer import PairScorer
-
-# The shuffled targets of all draws are in memory at once.
-_MOST_SHUFFLED_ROWS = 20_000
+# Gives the vectors of some items.
+VectorsOf = Callable[[Array], Array]
 
 
 @dataclass(frozen=True, eq=False)
 class Results:
-    """Adds a result for each of `clusterings`, which are keyed by their variant."""
+    """A space gets a result for each of the `clusterings`, and a learner one for the last."""
 
     evaluator: Evaluator
-    clusterings: dict[str, Clustering]
+    clusterings: list[Clustering]
 
     def add_baselines(self) -> None:
-        if self.evaluator.gold is not None:
-            scored = self.evaluator.items.iloc[self.evaluator.rows]
-            for name, labels in baseline_labels(scored).items():
-                self.evaluator.add_baseline(name, labels)
+        evaluator = self.evaluator
+        if evaluator.gold is None:
+            return
+        for name, labels in baseline_labels(evaluator.items.iloc[evaluator.rows]).items():
+            method = name if name in ("all-in-one", "singletons") else "same-lemma"
+            evaluator.results.append(self._baseline(name, method, labels))
 
-    def add_space(self, name: str, kind: Kind, space: Embeddings, has_cell: bool = True) -> None:
+    def add_space(self, space: Embeddings, kind: Kind, has_cell: bool = True) -> None:
         """One with a cell stands on the diagonal of the heat map."""
-        end, details = name * has_cell, Facts(space=name).stored()
-        for variant, clustering in self.clusterings.items():
-            result = Result(name, kind, {}, end, end, variant=variant, details=details)
-            self.evaluator.add(_labelled(result), self._linked(clustering, _rows_of(space)))
+        name = space.space.name
+        end = name if has_cell else ""
+        for clustering in self.clusterings:
+            result = _labelled(Result(name, kind, {}, end, end, space=name), clustering)
+            self.evaluator.add(result, self._linked(clustering, _rows_of(space)))
 
-    def add_map(
-        self, cell: tuple[str, str, str], fitted: Map, ends: Sequence[Embeddings], train: Array
-    ) -> None:
-        """`ends` are its source and target. Its control is fitted on the items `train`, if any."""
-        evaluator, name, (source, target) = self.evaluator, mapped_name(*cell), map(_rows_of, ends)
-        is_mapped = evaluator.items["mapped"].to_numpy()
+    def add_map(self, fitted: FittedMap, source: Embeddings, target: Embeddings) -> None:
+        """Its result with every mention mapped, its mixed result, and the latter's control."""
+        evaluator, is_mapped = self.evaluator, self.evaluator.items["mapped"].to_numpy()
+        sources, targets = _rows_of(source), _rows_of(target)
 
-        def mixed(linear_map: Map) -> Callable[[Array], Array]:
-            def vectors_of(rows: Array) -> Array:
-                vectors, own = target(rows).copy(), is_mapped[rows]
-                vectors[own] = linear_map.transform_unchecked(source(rows[own]))
-                return vectors
+        def all_mapped(rows: Array) -> Array:
+            return fitted.map.transform_unchecked(sources(rows))
 
-            return vectors_of
+        def mixed_by(one: Map) -> VectorsOf:
+            return lambda rows: mixed_vectors(one, sources(rows), targets(rows), is_mapped[rows])
 
-        held = np.setdiff1d(evaluator.rows, train)
-        held = held if len(held) > 1 else evaluator.rows
-        r2 = {"r2": fitted.score(source(held), target(held))} if len(held) > 1 else {}
-        details = Facts(space=name).stored() | r2 | fitted.tuned_
-        controls = self._shuffled(fitted, ends, train)
-        for variant, clustering in self.clusterings.items():
-            result = _labelled(Result(name, "mapped", {}, *cell, variant, details=details))
-            own = self._linked(clustering, lambda rows: fitted.transform_unchecked(source(rows)))
-            evaluator.add(result, own, self._linked(clustering, mixed(fitted)))
-            draws = (self._linked(clustering, mixed(control)) for control in controls)
-            if labels := [d.tree.cut(evaluator.cut(result.name, d).threshold) for d in draws]:
-                evaluator.add_control(f"{result.name}, shuffled", result.name, labels)
+        controls = []
+        if evaluator.gold is not None and len(fitted.rows):
+            controls = fitted.shuffled(source, target, evaluator.options.seed)
+        cell = fitted.source, fitted.target, fitted.map.method
+        details = self._fit_details(fitted, sources, targets)
+        plain = Result(fitted.name, "mapped", {}, *cell, details=details, space=fitted.name)
+        for clustering in self.clusterings:
+            result = _labelled(plain, clustering)
+            whole = replace(result, mode="mapped", may_lead=False)
+            evaluator.add(whole, self._linked(clustering, all_mapped))
+            mixed = replace(
+                result, name=f"{result.name}, mixed", mode="mixed", mapped_items="mapped"
+            )
+            evaluator.add(mixed, self._linked(clustering, mixed_by(fitted.map)))
+            evaluator.results[-2] = _with_mixed_score(*evaluator.results[-2:])
+            if controls:
+                draws = (self._linked(clustering, mixed_by(control)) for control in controls)
+                labels = [evaluator.labels(mixed, linked) for linked in draws]
+                self._add_control(f"{result.name}, shuffled", labels, mixed)
 
     def add_cross_encoder(self, model: str, passages: Sequence[Passage], space: Embeddings) -> None:
         """Rescores the neighbours in `space`, with the weight that does best on dev."""
-        evaluator, (variant, clustering) = self.evaluator, list(self.clusterings.items())[-1]
-        result = _labelled(Result(CROSS_ENCODER, "learned", {}, variant=variant))
+        evaluator, clustering = self.evaluator, self.clusterings[-1]
+        result = _labelled(Result(CROSS_ENCODER, "learned", {}, space=space.space.name), clustering)
 
         def rescored(rows: Array) -> Rescored:
             groups = clustering.groups_of(rows)
             return rescore(model, [passages[row] for row in rows], space.vectors[rows], groups)
 
-        if evaluator.earlier:
-            weight = Tuning.read(evaluator.earlier.result(result.name).details).weight or 0.0
-            dev_tree = None
-        else:
-            on_dev = rescored(evaluator.dev)
-            trees = {weight: on_dev.tree(evaluator.dev, clustering, weight) for weight in WEIGHTS}
-            weight = max(trees, key=lambda w: evaluator.on_dev(trees[w]).dev_score or 0.0)
-            dev_tree = trees[weight]
-        scored = rescored(evaluator.rows)
-        linked = Linked(scored.vectors, scored.tree(evaluator.rows, clustering, weight), dev_tree)
-        details = Facts(space=space.space.name).stored() | Tuning(weight=weight).stored()
-        evaluator.add(replace(result, details=details), linked)
+        dev_trees = {}
+        if len(dev := evaluator.thresholds.rows):
+            on_dev = rescored(dev)
+            dev_trees = {weight: on_dev.tree(dev, clustering, weight) for weight in WEIGHTS}
+        weight, scored = evaluator.thresholds.weight(result, dev_trees), rescored(evaluator.rows)
+        tree = scored.tree(evaluator.rows, clustering, weight)
+        linked = Linked(scored.vectors, tree, dev_trees.get(weight))
+        evaluator.add(replace(result, details={WEIGHT: weight}), linked)
 
-    def add_pair_scorer(self, scorer: "PairScorer", space: str) -> Array:
-        """Gives its weights. The pages project its mentions in `space`."""
-        evaluator, (variant, clustering) = self.evaluator, list(self.clusterings.items())[-1]
-        if evaluator.earlier:
-            weights = evaluator.earlier.arrays[PAIR_WEIGHTS]
-        else:
-            train = np.flatnonzero(evaluator.items["split"] == "train")
-            weights = scorer.fit(train, clustering.groups_of(train), evaluator.options.seed)
+    def add_pair_scorer(
+        self, frozen: Sequence[Embeddings], texts: Mapping[str, str], weights: Array
+    ) -> None:
+        """The pages project its mentions in the first of the `frozen` spaces."""
+        from linmap_core.tasks.coref.training.pair_scorer import PairScorer
+
+        evaluator, clustering = self.evaluator, self.clusterings[-1]
+        scorer = PairScorer(evaluator.items, texts, [space.vectors for space in frozen])
 
         def scored(rows: Array) -> tuple[Tree, csr_array]:
             groups = members_of(clustering.groups_of(rows))
@@ -115,37 +112,57 @@ class Results:
             order = np.argsort(np.concatenate(groups))
             return tree, csr_array(block_diag(list(blocks.values())))[order][:, order]
 
-        tree, scores = scored(evaluator.rows)
-        dev_tree = scored(evaluator.dev)[0] if len(evaluator.dev) else None
-        details = Facts(space=space).stored()
-        result = Result(PAIR_SCORER, "learned", {}, variant=variant, details=details)
-        linked = Linked(scorer.spaces[0][evaluator.rows], tree, dev_tree, scores)
-        evaluator.add(_labelled(result), linked)
-        return weights
+        (tree, scores), dev = scored(evaluator.rows), evaluator.thresholds.rows
+        dev_tree = scored(dev)[0] if len(dev) else None
+        result = Result(PAIR_SCORER, "learned", {}, space=frozen[0].space.name)
+        linked = Linked(frozen[0].vectors[evaluator.rows], tree, dev_tree, scores)
+        evaluator.add(_labelled(result, clustering), linked)
 
-    def _linked(self, clustering: Clustering, vectors_of: Callable[[Array], Array]) -> Linked:
-        rows, dev = self.evaluator.rows, self.evaluator.dev
+    def _linked(self, clustering: Clustering, vectors_of: VectorsOf) -> Linked:
+        rows, dev = self.evaluator.rows, self.evaluator.thresholds.rows
         vectors = vectors_of(rows)
         dev_tree = clustering.tree(dev, vectors_of(dev)) if len(dev) else None
         return Linked(vectors, clustering.tree(rows, vectors), dev_tree)
 
-    def _shuffled(self, fitted: Map, ends: Sequence[Embeddings], train: Array) -> list[Map]:
-        """The map keeps its own λ. Tuned again on noise, it would shrink to one point, which is
-        a weaker control.
-        """
-        if self.evaluator.gold is None or not len(train):
-            return []
-        seed = self.evaluator.options.seed
-        train, random = sample(train, _MOST_SHUFFLED_ROWS, seed), np.random.default_rng(seed)
-        targets = [ends[1].vectors[random.permutation(train)] for _ in range(CONTROL_DRAWS)]
-        blank = make_map(fitted.method, **fitted.fitted_params())
-        return blank.fit_many(ends[0].vectors[train], targets)
+    def _baseline(self, name: str, method: str, labels: Array) -> Result:
+        """In a study with maps, its score is also the one that a mixed space has to beat."""
+        result = self.evaluator.scored(Result(name, "baseline", {}, method=method), labels)
+        return _with_mixed_score(result, result) if "mapped" in self.evaluator.items else result
+
+    def _add_control(self, name: str, draws: Sequence[Array], applies_to: Result) -> None:
+        control = random_control(
+            draws,
+            self.evaluator.conll_f1,
+            lambda labels: self._baseline(name, "shuffled", labels),
+            [applies_to.name],
+        )
+        self.evaluator.results.append(control)
+
+    def _fit_details(
+        self, fitted: FittedMap, sources: VectorsOf, targets: VectorsOf
+    ) -> dict[str, float]:
+        """What the map tuned, and its R² on the scored mentions that it was not fitted on."""
+        rows = np.setdiff1d(self.evaluator.rows, fitted.rows)
+        if len(rows) < 2:
+            rows = self.evaluator.rows
+        if len(rows) < 2:
+            return dict(fitted.map.tuned_)
+        return {"r2": fitted.map.score(sources(rows), targets(rows))} | fitted.map.tuned_
 
 
-def _rows_of(space: Embeddings) -> Callable[[Array], Array]:
+def _with_mixed_score(result: Result, mixed: Result) -> Result:
+    """`--json` repeats the mixed space's CoNLL F1 in the row of its map."""
+    if CONLL not in mixed.scores:
+        return result
+    return replace(result, scores=result.scores | {MIXED: mixed.scores[CONLL]})
+
+
+def _rows_of(space: Embeddings) -> VectorsOf:
     """Asking for all the rows copies none."""
     return lambda rows: space.vectors if len(rows) == len(space) else space.vectors[rows]
 
 
-def _labelled(result: Result) -> Result:
-    return replace(result, name=f"{result.name} [{result.variant}]") if result.variant else result
+def _labelled(result: Result, clustering: Clustering) -> Result:
+    if not clustering.variant:
+        return result
+    return replace(result, name=f"{result.name} [{clustering.variant}]", variant=clustering.variant)

@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 
 from linmap_core.context import warn
+from linmap_core.encoders import stored_model
 from linmap_core.errors import InputError
-from linmap_core.maps import Map
 from linmap_core.spaces import Array, Embeddings
 from linmap_core.study import Study, open_study
 from linmap_core.study.library import find_study
+from linmap_core.tasks.coref.mapping import FittedMap
 from linmap_core.tasks.coref.options import METHOD, CorefOptions
 from linmap_core.tasks.coref.views import Documents, Mentions, Method, scored_mentions
 
@@ -21,10 +22,12 @@ SEEN = "seen_sentences"
 
 def study_to_use(options: CorefOptions) -> Study:
     """The study that `options.using` names, once no other option contradicts it."""
-    given = [name for name in (*METHOD, "preset") if getattr(options, name) is not None]
-    for name in given + ["protocol"] * (not options.rules.holds_out):
-        flag = name.replace("_", "-")
-        raise InputError(f"--using takes its method from the study. Leave out --{flag}.")
+    if not options.rules.holds_out:
+        raise InputError("--using takes its method from the study. Leave out --protocol.")
+    for name in (*METHOD, "preset"):
+        if getattr(options, name) is not None:
+            flag = name.replace("_", "-")
+            raise InputError(f"--using takes its method from the study. Leave out --{flag}.")
     study = open_study(find_study(str(options.using))).with_folders()
     if study.task != "coref" or not study.rules.holds_out:
         raise InputError(
@@ -42,7 +45,11 @@ def study_to_use(options: CorefOptions) -> Study:
 def options_of(study: Study, options: CorefOptions) -> CorefOptions:
     """`options` with the study's method."""
     method = Method.read(study.extras)
-    return replace(options, mentions=options.mentions or method.mentions or None, **method.recipe)
+    mentions = options.mentions or method.mentions or None
+    for model in method.recipe["models"]:
+        stored_model(model)
+    inherited = replace(options, mentions=mentions, **method.recipe)
+    return replace(inherited, **inherited.settled())
 
 
 def in_its_spaces(study: Study, frozen: Mapping[str, Embeddings]) -> dict[str, Embeddings]:
@@ -62,13 +69,13 @@ def in_its_spaces(study: Study, frozen: Mapping[str, Embeddings]) -> dict[str, E
     return {name: now.in_space(study.embeddings[name].space) for name, now in frozen.items()}
 
 
-def maps_of(study: Study, options: CorefOptions) -> dict[tuple[str, str, str], Map]:
-    """The study's maps of the methods that are asked for, by source, target and method."""
-    return {
-        (record.source, record.target, record.method): study.map(name)
+def maps_of(study: Study, options: CorefOptions) -> list[FittedMap]:
+    """The study's maps of the methods that are asked for, or else all of them."""
+    return [
+        FittedMap(record.source, record.target, study.map(name), rows=np.zeros(0, int))
         for name, record in study.maps.items()
-        if record.method in (options.maps or [record.method])
-    }
+        if not options.maps or record.method in options.maps
+    ]
 
 
 def seen_sentences(study: Study) -> Array:

@@ -1,9 +1,4 @@
-"""Typed views of what a coreference study holds. Its run writes through them, and pages read.
-
-A mapped result has two spaces. In its own, every mention went through the map. In its *mixed*
-one, only the mentions marked `mapped` did, and the rest are native in the target. The `Mixed…`
-tables hold that second space under the same result's name. Older studies lack them, so use `find`.
-"""
+"""Typed views of what a coreference study holds. Its run writes through them, and pages read."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -12,14 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from linmap_core.spaces import Array
-from linmap_core.study import Result, Study
+from linmap_core.errors import InputError
+from linmap_core.study import Selection, Study
 from linmap_core.study.records import Record
-from linmap_core.study.views import ByResult, Items, Similarities, Sweeps, TableView
+from linmap_core.study.views import ByResult, Items, Sweeps, TableView
 from linmap_core.tasks.coref.clustering.tree import Tree
-
-# Ends the name of a result's mixed space, wherever a user meets or types it.
-MIXED_LABEL = ", mixed"
+from linmap_core.tasks.coref.mentions import baseline_labels
 
 
 class Mentions(Items):
@@ -53,7 +46,7 @@ class OwnColumns(TableView):
 
 
 class Links(ByResult):
-    """Each result's `Tree`. `first` and `second` are positions among the scored mentions."""
+    """The links of each result's `Tree`. `first` and `second` are positions among all items."""
 
     key, columns = "links", ("result", "first", "second", "similarity")
 
@@ -62,12 +55,6 @@ class GoldPairScores(ByResult):
     """The score of each coreferent pair, by a result that does not go by cosines."""
 
     key, columns = "gold_pair_scores", Links.columns
-
-
-class OpeningLinks(ByResult):
-    """`wrong_links` for the leading map's results: mixed, and each at its own threshold."""
-
-    key, columns = "opening_links", ("result", "first", "second", "score", "error", "kind")
 
 
 class FoundMentions(ByResult):
@@ -80,37 +67,6 @@ class Lexicon(TableView):
     """The training mentions' lemmas, and the share of each one's occurrences that are mentions."""
 
     key, columns = "lexicon", ("lemma", "type", "share")
-
-
-class MixedLinks(Links):
-    key = "mixed_links"
-
-
-class MixedSweeps(Sweeps):
-    """The columns are those of `Sweeps`, so `conll_f1` here is the result's `mixed_conll_f1`."""
-
-    key = "mixed_sweeps"
-
-
-class MixedSimilarities(Similarities):
-    """The pairs of `Similarities`, row for row."""
-
-    key = "mixed_similarities"
-
-
-@dataclass(frozen=True)
-class Tuning(Record):
-    """What was settled for one result before test, besides its own threshold.
-
-    dev_conll_f1, dev_mixed_conll_f1: its scores on the mentions that tuned it.
-    mixed_threshold: the cut behind `mixed_conll_f1`.
-    weight: how far a cross-encoder moves a candidate's cosine.
-    """
-
-    dev_conll_f1: float | None = None
-    dev_mixed_conll_f1: float | None = None
-    mixed_threshold: float | None = None
-    weight: float | None = None
 
 
 @dataclass(frozen=True)
@@ -154,23 +110,54 @@ def scored_mentions(study: Study) -> pd.DataFrame:
     return mentions.frame.iloc[mentions.scored]
 
 
-def tree_of(study: Study, name: str, mixed: bool = False) -> Tree:
-    """A result's clusters at every threshold, over `scored_mentions`."""
-    links = (MixedLinks if mixed else Links).of(study)[name]
-    columns = (links[column].to_numpy() for column in ("first", "second", "similarity"))
-    return Tree(len(Mentions.of(study).scored), *columns)
+def links_of(study: Study, name: str) -> pd.DataFrame:
+    """The `first`, `second` and `score` of each link of a result's tree, the most similar first."""
+    links = Links.find(study)
+    if links is None or name not in links.names:
+        raise InputError(f"This study keeps no links of {name}. Name a space or a learner.")
+    table = links[name][["first", "second", "similarity"]].reset_index(drop=True)
+    return table.rename(columns={"similarity": "score"})
 
 
-def threshold_of(result: Result, mixed: bool = False) -> float:
-    """The cut behind a result's scores."""
-    return (Tuning.read(result.details).mixed_threshold if mixed else result.threshold) or 0.0
+def tree_of(study: Study, name: str) -> Tree:
+    """A result's clusters at every threshold. Its nodes are the rows of `scored_mentions`."""
+    links, scored = links_of(study, name), Mentions.of(study).scored
+    first, second = (np.searchsorted(scored, links[end]) for end in ("first", "second"))
+    return Tree(len(scored), first, second, links["score"].to_numpy())
 
 
-def vectors_of(study: Study, name: str, positions: Array, mixed: bool = False) -> Array:
-    """A result's vectors for these positions among `scored_mentions`."""
-    result, mentions = study.result(name), scored_mentions(study).iloc[positions]
-    own = study.vectors(result.facts.space or name, mentions.index)
-    if not mixed:
-        return own
-    native = study.vectors(result.target, mentions.index)
-    return np.where(mentions["mapped"].to_numpy()[:, None], own, native)
+def predicted_clusters(selection: Selection) -> pd.Series:
+    """A cluster number for each of `scored_mentions`, with their index."""
+    name, threshold, mentions = (
+        selection.name,
+        selection.threshold,
+        scored_mentions(selection.study),
+    )
+    if selection.result.scored_on:
+        raise InputError(f"{name} found its own mentions. Export them with --predictions.")
+    if selection.picked is not None and not -1 <= selection.picked <= 1:
+        raise InputError(f"A cosine threshold lies between -1 and 1, and {threshold} does not.")
+    if selection.result.kind != "baseline":
+        return pd.Series(tree_of(selection.study, name).cut(threshold or 0.0), mentions.index)
+    labels = baseline_labels(mentions).get(name)
+    if labels is None:
+        raise InputError(f"A study keeps no clusters for the control {name}. Name another result.")
+    if threshold is not None:
+        raise InputError(f"The baseline {name} has no threshold. Leave it out, or name a space.")
+    return pd.Series(labels, mentions.index)
+
+
+# OLD, to be deleted with plots/scored_space.py.
+MIXED_LABEL = ", mixed"
+
+
+class MixedSweeps(Sweeps):
+    key = "mixed_sweeps"
+
+
+class MixedSimilarities(TableView):
+    key, columns = "mixed_similarities", ()
+
+
+def threshold_of(result: Any, mixed: bool = False) -> float:
+    return result.threshold or 0.0

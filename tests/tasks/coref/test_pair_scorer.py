@@ -5,10 +5,11 @@ import pandas as pd
 import pytest
 
 import linmap
-from linmap_core.study.views import Similarities
-from linmap_core.tasks.coref.links import MISSED_LINK, wrong_links
+from linmap_core.study import Selection
+from linmap_core.study.views import JudgedPairs
 from linmap_core.tasks.coref.training import pair_scorer
-from linmap_core.tasks.coref.views import GoldPairScores, scored_mentions, tree_of
+from linmap_core.tasks.coref.views import scored_mentions
+from linmap_core.tasks.coref.wrong_links import MISSED_LINK, wrong_links
 
 NAME = "Pair scorer [average]"
 OPTIONS = {"learn": "pair-scorer", "linkage": "average"}
@@ -43,19 +44,20 @@ def test_it_learns_from_train_alone(study, by_act, mention_rows, tmp_path):
 
 
 def test_the_plots_and_the_missed_links_show_its_scores_and_not_cosines(study):
-    items, pairs = scored_mentions(study), Similarities.of(study).frame
+    items, pairs = scored_mentions(study), JudgedPairs.of(study).frame
     rows = items.index.to_numpy()
     scorer = pair_scorer.PairScorer(
         study.tables["items"], dict(study.tables["documents"].values), [study.vectors("acts")]
     )
     every = pd.DataFrame(scorer.scores(rows, study.arrays["pair_weights"]), rows, rows)
-    assert list(pairs[NAME]) == pytest.approx(
+    assert list(JudgedPairs.of(study).scores(NAME)) == pytest.approx(
         [every.loc[a, b] for a, b in zip(pairs["first"], pairs["second"], strict=True)]
     )
-    kept, vectors = GoldPairScores.of(study)[NAME], study.vectors("acts")[rows].__getitem__
-    missed = wrong_links(items, tree_of(study, NAME), 1.0, vectors, kept)
+    missed = wrong_links(Selection.of(study, NAME, 1.0))
     assert list(missed["error"]) == [MISSED_LINK] * (len(items) - items["cluster"].nunique())
-    assert list(missed["score"]) == pytest.approx(every.values[missed["first"], missed["second"]])
+    assert list(missed["score"]) == pytest.approx(
+        [every.loc[a, b] for a, b in zip(missed["first"], missed["second"], strict=True)]
+    )
 
 
 def test_too_many_mentions_at_once_are_refused(small, by_act, monkeypatch):

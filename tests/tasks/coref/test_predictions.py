@@ -26,7 +26,7 @@ def test_the_users_ids_and_columns_stay_with_their_rows(small, mention_rows, tmp
     assert cli("export", tmp_path / "s.linmap", "--predictions", tmp_path / "p.csv").code == 0
     table = pd.read_csv(tmp_path / "p.csv", dtype={"id": str})
     ours = ["doc_id", "start", "end", "mention", "cluster", "sentence", "gold_cluster"]
-    assert list(table) == [*ours, "Article", "split", "id", "own_Mention"]
+    assert list(table) == [*ours, "Article", "split", "id", "own_Mention", "result", "threshold"]
     tested = rows[rows["split"] == "test"].reset_index(drop=True)
     kept = ["Article", "start", "end", "id"]
     assert table[kept].equals(tested[kept])
@@ -37,12 +37,12 @@ def test_the_users_ids_and_columns_stay_with_their_rows(small, mention_rows, tmp
 def test_a_mixed_space_is_exported_by_its_label(fresh_study):
     study = fresh_study("coref")
     result = max(
-        (r for r in study.results if r.kind == "mapped"),
+        (r for r in study.results if r.mode == "mapped"),
         key=lambda r: abs(r.scores["conll_f1"] - r.scores["mixed_conll_f1"]),
     )
     table = linmap.predictions(study, f"{result.source}->{result.target}, mixed")
     assert conll_f1(table) == pytest.approx(result.scores["mixed_conll_f1"])
-    with pytest.raises(InputError, match="no mixed space"):
+    with pytest.raises(InputError, match="no result called"):
         linmap.predictions(study, f"{result.source}, mixed")
 
 
@@ -69,8 +69,21 @@ def test_mention_json_keeps_its_ids_and_token_numbers(tmp_path):
     (tmp_path / "test.json").write_text(json.dumps(objects))
     study = linmap.run("coref", tmp_path / "test.json", models=[], protocol="paper")
     table = linmap.predictions(study, "same-lemma")
-    assert list(table)[7:] == ["mention_id", "coref_chain", "tokens_number", "note"]
+    assert list(table)[7:11] == ["mention_id", "coref_chain", "tokens_number", "note"]
     assert list(table["mention_id"]) == ["00", "01", "02", "03"]
     assert list(table["doc_id"] + " " + table["mention"])[:2] == ["b fire", "a flood"]
     assert list(table["tokens_number"]) == ["[0]", "[1]"] * 2
     assert list(table["note"]) == ["half ?", "", "", ""]
+
+
+def test_predictions_without_text_hold_no_word_and_still_recount(
+    small, mention_rows, cli, tmp_path
+):
+    study = linmap.run("coref", mention_rows.assign(note="secret"), vectors=small[1], threshold=0.1)
+    study.save(tmp_path / "s.linmap")
+    flags = "--predictions", tmp_path / "p.csv", "--no-text"
+    assert cli("export", tmp_path / "s.linmap", *flags).code == 0
+    written = (tmp_path / "p.csv").read_text()
+    assert not any(word in written for word in ("quake", "race", "began", "secret"))
+    table = pd.read_csv(tmp_path / "p.csv")
+    assert conll_f1(table) == pytest.approx(study.result(table["result"][0]).scores["conll_f1"])

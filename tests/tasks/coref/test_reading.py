@@ -1,11 +1,9 @@
 """Cutting, searching and summing up documents."""
 
-import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from linmap_core.tasks.coref.clustering.tree import Tree
-from linmap_core.tasks.coref.reading import pieces_of, search, sides_of, wording_of
+from linmap_core.tasks.coref.reading import pieces_of, search, wording_of
 
 TEXT = "abcdefghijkl"
 SPAN = st.sets(st.integers(0, len(TEXT)), min_size=2, max_size=2).map(sorted).map(tuple)
@@ -30,9 +28,5 @@ def test_search_finds_each_sentence_once_however_the_words_are_typed():
     assert search(texts, " ").empty and search(texts, ".*").empty
 
 
-def test_a_link_is_summed_up_by_the_words_that_it_really_joined():
-    words = np.array(["hit", "quake", "quake", "shook", "fire", "blaze"])
-    tree = Tree.of(6, [1, 0, 2, 4, 3], [2, 1, 3, 5, 4], [0.9, 0.8, 0.7, 0.7, 0.7])
-    one, other = sides_of(tree, 3, 4)
-    assert wording_of(words[one], 2) == "“quake” ×2, “hit” and 1 more"
-    assert wording_of(words[other], 2) == "“fire”, “blaze”"
+def test_words_are_summed_up_with_counts_that_add_up():
+    assert wording_of(["hit", "quake", "quake", "shook"], 2) == "“quake” ×2, “hit” and 1 more"

@@ -11,7 +11,7 @@ from sklearn.cluster import AgglomerativeClustering
 import linmap
 from linmap_core.errors import InputError
 from linmap_core.tasks.coref import TASK
-from linmap_core.tasks.coref.views import scored_mentions, threshold_of, vectors_of
+from linmap_core.tasks.coref.views import scored_mentions
 from tests.tasks.coref.test_metrics import clusters
 
 MIXED = "mixed_conll_f1"
@@ -53,34 +53,38 @@ def test_only_the_mixed_score_tells_a_true_map_from_one_that_keeps_shapes(unspli
     true, idle = (study.result(f"a → {end} (orthogonal)") for end in ("b", "apart"))
     assert true.scores["conll_f1"] == idle.scores["conll_f1"] == true.scores[MIXED] == 1
     assert idle.scores[MIXED] < 0.8
-    assert study.beats_baselines(true, MIXED) is True
-    assert study.beats_baselines(idle, MIXED) is False
-    assert study.display.survival == MIXED
+    for whole, beats in ((true, True), (idle, False)):
+        mixed = study.result(f"{whole.name}, mixed")
+        assert mixed.scores["conll_f1"] == whole.scores[MIXED]
+        assert mixed.interval is not None
+        assert study.beats_baselines(mixed) is beats
+    assert study.presentation.opening == study.leader("mapped").name
+    assert study.leader("mapped").mode == "mixed"
     assert "apart" not in study.winner("mapped").name
     assert f"{study.winner('mapped')} reaches 100.0" in study.finding.split(". ")[0]
 
 
 def test_the_mixed_score_is_what_other_libraries_give_on_half_the_documents(unsplit):
     study = unsplit[-1]
-    result, mentions = study.result("a → apart (orthogonal)"), scored_mentions(study)
+    result, mentions = study.result("a → apart (orthogonal), mixed"), scored_mentions(study)
     by_document = mentions.groupby("doc_id")["mapped"].mean()
     assert by_document.value_counts().to_dict() == {0: 20, 1: 20}
-    vectors = vectors_of(study, result.name, np.arange(len(mentions)), mixed=True)
-    reach = 1 - threshold_of(result, mixed=True)
+    vectors = study.vectors(result.name, mentions.index)
+    reach = 1 - result.threshold
     peer = AgglomerativeClustering(
         None, metric="cosine", linkage="single", distance_threshold=reach
     )
     sides = clusters(pd.factorize(mentions["cluster"])[0]), clusters(peer.fit_predict(vectors))
-    assert result.scores[MIXED] == pytest.approx(scorch.conll2012(*sides))
+    assert result.scores["conll_f1"] == pytest.approx(scorch.conll2012(*sides))
 
 
 def test_each_map_has_its_own_control_which_is_the_median_of_its_draws(unsplit):
     study = unsplit[-1]
-    for result in (r for r in study.results if r.kind == "mapped"):
+    for result in (r for r in study.results if r.mode == "mapped"):
         control = study.result(f"{result.name}, shuffled")
-        assert control.facts.applies_to == [result.name]
-        assert len(control.facts.control_draws) == 5
-        assert control.scores[MIXED] == np.median(control.facts.control_draws) < 0.8
+        assert control.applies_to == (f"{result.name}, mixed",)
+        assert len(control.control_draws) == 5
+        assert control.scores[MIXED] == np.median(control.control_draws) < 0.8
 
 
 def test_clusters_that_stay_within_documents_are_mixed_too(tmp_path):
@@ -116,7 +120,7 @@ def test_a_lead_in_one_story_does_not_beat_a_baseline(tmp_path):
     study = run(rows, tmp_path, {"a": planted(rows)}, threshold=0.99)
     assert study.result("a").scores["conll_f1"] > study.result("same-lemma").scores["conll_f1"]
     assert study.beats_baselines(study.result("a")) is False
-    assert "not reliably better than a baseline" in study.finding
+    assert "not clearly better than the baseline same-lemma" in study.finding
 
 
 @pytest.mark.parametrize(
@@ -147,7 +151,7 @@ def test_the_cluster_that_joins_all_documents_is_named(tmp_path):
     notes = run(rows, tmp_path, {"a": planted(rows)}).notes
     assert "join 40 of the 40 documents" in notes[0]
     assert "For example: 'Reuters'" in notes[0]
-    assert "--seed cannot move them" in notes[0]
+    assert "--seed cannot part" in notes[0]
 
 
 def test_counts_account_for_every_row_of_the_file(mention_rows, tmp_path):
@@ -169,7 +173,7 @@ def test_using_a_study_on_its_own_file_scores_only_its_test_rows(unsplit, tmp_pa
     for again in ("once", "twice"):
         applied = run(renamed, tmp_path, vectors, using=earlier)
         assert applied.counts["mentions"] == study.counts["mentions"] == 120
-        assert [r.scores for r in applied.results] == [r.scores for r in study.results[:12]]
+        assert [r.scores for r in applied.results] == [r.scores for r in study.results[:18]]
         assert any("fitted or tuned on 160 of these documents" in n for n in applied.notes)
         applied.save(earlier := tmp_path / f"{again}.linmap")
     train = study.rows("train")

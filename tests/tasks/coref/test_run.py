@@ -1,13 +1,16 @@
 """`linmap coref` from end to end."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import linmap
 from linmap_core.errors import InputError
+from linmap_core.spaces import cosines
+from linmap_core.study import Selection
 from linmap_core.study.views import Sweeps
-from linmap_core.tasks.coref.links import clusters_as_conll
-from linmap_core.tasks.coref.views import MixedSweeps, threshold_of, tree_of
+from linmap_core.tasks.coref.predictions import clusters_as_conll
+from linmap_core.tasks.coref.views import links_of, tree_of
 
 
 def test_planted_clusters_survive_a_map_and_the_baselines_do_not_find_them(small, cli):
@@ -15,7 +18,7 @@ def test_planted_clusters_survive_a_map_and_the_baselines_do_not_find_them(small
     flags = [word for name, path in vectors.items() for word in ("--vectors", f"{name}={path}")]
     found = cli("coref", table, *flags, "--maps", "ridge,orthogonal", "--json").json
     scores = {r["name"]: r["scores"]["conll_f1"] for r in found["results"]}
-    kinds = ["baseline"] * 3 + ["native"] * 2 + ["mapped"] * 4 + ["baseline"] * 4
+    kinds = ["baseline"] * 3 + ["native"] * 2 + ["mapped"] * 8 + ["baseline"] * 4
     assert [r["kind"] for r in found["results"]] == kinds
     assert scores["clean"] == scores["clean → turned"] == scores["turned → clean (orthogonal)"] == 1
     assert max(scores[name] for name in ("all-in-one", "singletons", "same-lemma")) < 0.6
@@ -28,23 +31,23 @@ def test_test_labels_change_no_threshold_and_no_map(small, mention_rows, tmp_pat
     options = {"vectors": small[1], "learn": ["map"], "linkage": "average", "group_documents": True}
     a, b = (linmap.run("coref", path, **options) for path in (small[0], tmp_path / "shuffled.csv"))
     assert [r.threshold for r in a.results] == [r.threshold for r in b.results]
-    assert [threshold_of(r, True) for r in a.results] == [threshold_of(r, True) for r in b.results]
     assert np.array_equal(a.map("clean → turned").weights_, b.map("clean → turned").weights_)
     assert np.array_equal(a.arrays["weights"], b.arrays["weights"])
     assert a.result("clean").scores != b.result("clean").scores
 
 
-def test_the_sliders_row_at_the_tuned_threshold_is_the_reported_score(tiny_bert, tiny_wide_bert):
-    study = linmap.run("coref", "demo", models=[tiny_bert, tiny_wide_bert], linkage="average")
+def test_the_sliders_row_at_the_tuned_threshold_is_the_reported_score(
+    small, tiny_bert, tiny_wide_bert
+):
+    study = linmap.run(
+        "coref", small[0], models=[tiny_bert, tiny_wide_bert], linkage="average", maps="ridge"
+    )
     swept = [result for result in study.results if result.kind != "baseline"]
-    assert len(swept) == 8
+    assert len(swept) == 12
     for result in swept:
         row = Sweeps.of(study).at(result.threshold).loc[result.name]
         assert row["conll_f1"] == pytest.approx(result.scores["conll_f1"])
-        assert result.details["threshold_from"] == "dev-tuned"
-        if result.kind == "mapped":
-            row = MixedSweeps.of(study).at(threshold_of(result, mixed=True)).loc[result.name]
-            assert row["conll_f1"] == pytest.approx(result.scores["mixed_conll_f1"])
+        assert result.threshold_from == "dev-tuned"
 
 
 def test_the_paper_protocol_marks_mentions_fixes_lambda_and_says_so(
@@ -55,7 +58,7 @@ def test_the_paper_protocol_marks_mentions_fixes_lambda_and_says_so(
     assert study.embeddings["tiny-bert"].space.pooling == "span marked"
     assert study.map(mapped.name).alpha_ == 1
     assert mapped.threshold in (0.6, 0.75, 0.95)
-    assert mapped.details["threshold_from"] == "picked on test"
+    assert mapped.threshold_from == "picked on test"
 
 
 def test_mentions_with_no_gold_are_still_clustered(small, mention_rows, tmp_path):
@@ -74,7 +77,7 @@ def test_exported_clusters_score_as_the_study_says(small, cli, tmp_path):
     assert 0 < scored["conll_f1"] < 1
     assert scored == pytest.approx(study.result("clean").scores)
     for name, result in (("gold", None), ("clean", "clean")):
-        bare = clusters_as_conll(study, result, text=False)
+        bare = clusters_as_conll(study, result and Selection.of(study, result), text=False)
         assert not any(word in bare for word in ("quake", "race", "again", "began"))
         (tmp_path / f"bare {name}").write_text(bare)
     for key in ("gold", "bare gold"):
@@ -106,7 +109,7 @@ def test_a_space_that_is_constant_on_the_chosen_mentions_is_refused(small, menti
 def test_vectors_whose_words_are_in_another_order_are_refused(small, mention_rows, tmp_path):
     words = [row.text[row.start : row.end] for row in mention_rows.itertuples()]
     np.savez(tmp_path / "v.npz", words=words[1:] + words[:1], vectors=np.load(small[1]["clean"]))
-    with pytest.raises(InputError, match="row 1: is 'ended', where the data has 'began'"):
+    with pytest.raises(InputError, match="row 1: is 'ended', where mentions.csv has 'began'"):
         linmap.run("coref", small[0], vectors={"v": tmp_path / "v.npz"})
 
 
@@ -135,3 +138,26 @@ def test_ecbplus_gives_the_known_baselines(public_data):
     assert study.result("singletons").scores["b3_f1"] == pytest.approx(0.6228, abs=5e-5)
     assert study.result("same-lemma").scores["conll_f1"] == pytest.approx(0.62, abs=0.01)
     assert study.result("same-lemma [grouped]").scores["conll_f1"] > 0.74
+
+
+def test_a_data_frame_is_a_mention_table_and_vectors_are_joined_by_id(small, mention_rows):
+    rows = mention_rows.assign(mention_id=[f"m{n}" for n in mention_rows.index])
+    vectors = pd.DataFrame({"id": rows["mention_id"], "vector": list(np.load(small[1]["clean"]))})
+    study = linmap.run("coref", rows, vectors={"clean": vectors.sample(frac=1, random_state=0)})
+    assert study.result("clean").scores["conll_f1"] == 1
+
+
+def test_a_map_that_moves_both_sides_is_judged_on_the_vectors_that_the_study_gives(small):
+    study = linmap.run("coref", small[0], vectors=small[1], maps="shared")
+    mixed = study.result("clean → turned (shared), mixed")
+    vectors, links = study.vectors(mixed.name), links_of(study, mixed.name)
+    assert mixed.scores["conll_f1"] == 1
+    found = cosines(vectors[links["first"]], vectors[links["second"]])
+    assert found == pytest.approx(links["score"], abs=1e-5)
+
+
+def test_overlapping_splits_are_said_in_the_finding_and_the_predictions(small, mention_rows):
+    rows = mention_rows.assign(cluster=mention_rows["cluster"].str[-1])
+    study = linmap.run("coref", rows, vectors=small[1])
+    assert "24 of 24 test mentions share a gold cluster" in study.finding
+    assert "overlap" in linmap.predictions(study)["caveat"][0]

@@ -14,7 +14,7 @@ from linmap_core.inputs.archives import members
 from linmap_core.inputs.tables import column_key, preview, read_table
 from linmap_core.inputs.text import ZIP_ERRORS, File, read_text
 from linmap_core.tasks.coref.corpus import Document
-from linmap_core.tasks.coref.read.corpora import NAMES
+from linmap_core.tasks.coref.read.corpora import NAMES, TABLE_ENDINGS
 from linmap_core.tasks.coref.read.ecbplus import holds_ecbplus
 from linmap_core.tasks.coref.read.formats import reader_of
 
@@ -32,8 +32,10 @@ class Articles:
     own_columns: pd.DataFrame | None = None
 
 
-def read_articles(data: str, columns: Mapping[str, str]) -> Articles | None:
-    """The articles in a folder, a zip or one file. None if it is a corpus that marks mentions."""
+def read_articles(data: str | pd.DataFrame, columns: Mapping[str, str]) -> Articles | None:
+    """The articles in a folder, a zip, a file or a DataFrame. None if it marks mentions."""
+    if isinstance(data, pd.DataFrame):
+        return None if {"start", "end"} & _roles_in(data, columns) else _from_table(data, columns)
     path = Path(data).expanduser()
     if data in NAMES or not data or not path.exists():
         return None
@@ -45,21 +47,25 @@ def read_articles(data: str, columns: Mapping[str, str]) -> Articles | None:
         if columns:
             raise InputError(f"{path}: is not a table, so it has no columns. Drop --columns.")
         return _from_files(path, files)
-    if path.suffix.lower() not in (".csv", ".xlsx", ".xls", ".parquet") and _is_tokenised(path):
+    if path.suffix.lower() not in TABLE_ENDINGS and _is_tokenised(path):
         return None
-    names = {name: columns.get(name, name) for name in ("doc_id", "text", "start", "end")}
+    roles = _roles_in(path, columns)
+    if roles & {"start", "end"}:
+        return None
+    if path.suffix.lower() == ".txt" and "text" not in roles:
+        return _from_files(path, [path])
+    return _from_table(path, columns)
+
+
+def _roles_in(source: Path | pd.DataFrame, columns: Mapping[str, str]) -> set[str]:
+    """Which of a mention table's required columns it has. `--columns start=` says it has none."""
+    names = {role: columns.get(role, role) for role in ("doc_id", "text", "start", "end")}
     try:
-        header = set(map(column_key, preview(path, list(names.values()))))
+        header = set(map(column_key, preview(source, list(names.values()))))
     except InputError:
         header = set()
-    # A column that is named as nothing, as in `--columns start=`, is not that column.
-    named = {name: column_key(theirs) for name, theirs in names.items() if theirs}
-    has = {name for name, key in named.items() if key in header or name in columns}
-    if has & {"start", "end"}:
-        return None
-    if path.suffix.lower() == ".txt" and "text" not in has:
-        return _from_files(path, [path])
-    return _from_table(path, {k: v for k, v in columns.items() if k not in ("start", "end")})
+    named = {role: column_key(name) for role, name in names.items() if name}
+    return {role for role, key in named.items() if key in header or role in columns}
 
 
 def _is_tokenised(file: File) -> bool:
@@ -105,9 +111,10 @@ def _unwrapped(text: str) -> str:
     return "".join([*parts, lines[-1]])
 
 
-def _from_table(path: Path, columns: Mapping[str, str]) -> Articles:
+def _from_table(source: Path | pd.DataFrame, columns: Mapping[str, str]) -> Articles:
     """With no `doc_id` column, an article's id is its row's number."""
-    table = read_table(path, ["text"], ["doc_id"], columns=columns, keep_all=True)
+    columns = {ours: name for ours, name in columns.items() if ours not in ("start", "end")}
+    table = read_table(source, ["text"], ["doc_id"], columns=columns, keep_all=True)
     rows, documents = table.frame.index, {}
     ids = table.strings("doc_id") if "doc_id" in table else list(map(str, rows))
     for row, doc_id, text in zip(rows, ids, table.frame["text"].tolist(), strict=True):
@@ -119,9 +126,8 @@ def _from_table(path: Path, columns: Mapping[str, str]) -> Articles:
             )
         documents[doc_id] = Document(_unwrapped(text))
     assert table.as_given is not None
-    known = {
-        column_key(columns.get("text", "text")),
-        column_key("doc_id") * ("doc_id" not in columns),
-    }
-    own = table.as_given[[name for name in table.as_given if column_key(name) not in known]]
-    return Articles(path.name, documents, own.set_axis(ids))
+    known = {column_key(columns.get("text", "text"))}
+    if "doc_id" not in columns:
+        known.add(column_key("doc_id"))
+    others = table.as_given[[name for name in table.as_given if column_key(name) not in known]]
+    return Articles(Path(table.name).name, documents, others.set_axis(ids))

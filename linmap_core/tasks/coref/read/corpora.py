@@ -7,6 +7,7 @@ from itertools import compress
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from linmap_core.context import warn
 from linmap_core.errors import InputError
@@ -18,6 +19,7 @@ from linmap_core.evaluation.splits import (
     split_by_group,
 )
 from linmap_core.inputs.registry import data_folder
+from linmap_core.inputs.tables import VECTOR_ROLES
 from linmap_core.inputs.text import read_text
 from linmap_core.tasks.coref.corpus import Corpus, Mention
 from linmap_core.tasks.coref.read.demo import read_demo
@@ -28,21 +30,30 @@ from linmap_core.tasks.coref.read.mention_table import read_mention_table
 from linmap_core.tasks.coref.read.tokens import Source, as_corpus
 
 NAMES = ("demo", "ecbplus")
-_TABLES = (".csv", ".xlsx", ".xls", ".parquet")
+TABLE_ENDINGS = (".csv", ".xlsx", ".xls", ".parquet", ".gz")
 
 
 def read_corpus(
-    data: str, *, columns: Mapping[str, str] | None = None, seed: int = 0, deal: bool = True
+    data: str | Path | pd.DataFrame,
+    *,
+    columns: Mapping[str, str] | None = None,
+    seed: int = 0,
+    deal: bool = True,
 ) -> Corpus:
     """`data` is one of `NAMES`, an ECB+ folder, tokenised files or a mention table.
 
     `columns` maps our column names to a mention table's. Data that has no splits is dealt by
     `seed`, or without `deal` is all test.
     """
-    corpus = _read(str(data), columns)
+    if isinstance(data, pd.DataFrame):
+        corpus = read_mention_table(data, columns)
+    else:
+        corpus = _read(str(data), columns)
     mentions = corpus.mentions
     if not mentions:
-        raise InputError(f"{data}: no mention is marked in it. Mark some, or see --find-mentions.")
+        raise InputError(
+            f"{corpus.title}: no mention is marked in it. Mark some, or see --find-mentions."
+        )
     if all(mention.split for mention in mentions):
         return corpus
     splits = _dealt(corpus, seed) if deal else ["test"] * len(mentions)
@@ -112,13 +123,13 @@ def _read(data: str, columns: Mapping[str, str] | None) -> Corpus:
         order = "file by file, with the files sorted by path" if len(sources) > 1 else ""
         return replace(as_corpus(path.name, sources), order=order)
     try:
-        text = "" if path.suffix.lower() in _TABLES else read_text(path)
+        text = "" if path.suffix.lower() in TABLE_ENDINGS else read_text(path)
     except InputError:
         # It may be a workbook by another name. If not, the table reader says the same.
         text = ""
     if not text or not (reader := reader_of(path, text)):
         return read_mention_table(path, columns)
-    if columns:
+    if set(columns or ()).difference(VECTOR_ROLES):
         raise InputError(f"{path}: is not a mention table, so it has no columns. Drop --columns.")
     corpus = as_corpus(path.name, [Source(reader(path, text, "corpus"))])
     order = "in the order of the text, not cluster by cluster" if reader is read_jsonlines else ""

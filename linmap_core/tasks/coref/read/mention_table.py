@@ -7,11 +7,12 @@ import pandas as pd
 
 from linmap_core.context import warn
 from linmap_core.errors import InputError
+from linmap_core.inputs.join import Rows
 from linmap_core.inputs.tables import Table, column_key, read_table
 from linmap_core.tasks.coref.corpus import Corpus, Document, Mention
 
 REQUIRED = ("doc_id", "text", "start", "end")
-OPTIONAL = ("cluster", "type", "split", "topic")
+OPTIONAL = ("cluster", "type", "split", "topic", "id")
 _ODD_SPANS = 0.1
 # The usual slips in counting offsets, as what mends start and end.
 _SLIPS = {
@@ -23,12 +24,15 @@ _SLIPS = {
 }
 # A column may hold what one of ours does if its name has one of these in it.
 _HINTS = {"cluster": ("cluster", "coref", "chain", "gold"), "topic": ("topic", "story")}
-_SPLIT_VALUES = {"train", "training", "dev", "development", "val", "valid", "validation", "test"}
 _TYPES = {"event": "event", "events": "event", "entity": "entity", "entities": "entity"}
 
 
-def read_mention_table(path: Path, columns: Mapping[str, str] | None = None) -> Corpus:
-    table = read_table(path, REQUIRED, OPTIONAL, columns=columns, keep_all=True)
+def read_mention_table(
+    source: Path | pd.DataFrame, columns: Mapping[str, str] | None = None
+) -> Corpus:
+    aliases = {"id": ("mention_id",)}
+    table = read_table(source, REQUIRED, OPTIONAL, columns=columns, aliases=aliases, keep_all=True)
+    title = Path(table.name).name
     _check_unread_columns(table, columns or {})
     ids = table.strings("doc_id")
     spans = list(zip(table.integers("start").tolist(), table.integers("end").tolist(), strict=True))
@@ -55,33 +59,39 @@ def read_mention_table(path: Path, columns: Mapping[str, str] | None = None) -> 
             repeats[f"{text[start:end][:40]} (row {row}, {doc_id} {start}:{end})"] = mention
     if repeats:
         warn(
-            f"{path.name}: {len(repeats):,} row(s) repeat an earlier span, and only its first row "
+            f"{title}: {len(repeats):,} row(s) repeat an earlier span, and only its first row "
             "counts.",
             repeats,
         )
     _check_offsets(table, texts, ids, spans)
     if splits is not None and "test" not in splits:
-        raise InputError(f"{path}: no row's split is test. Mark some, or drop the split column.")
+        raise InputError(
+            f"{table.name}: no row's split is test. Mark some, or drop the split column."
+        )
     named = zip(ids, table.strings("topic", blank=True), strict=True) if "topic" in table else ()
     topics = {doc_id: topic for doc_id, topic in named if topic}
     return Corpus(
-        path.name,
+        title,
         {doc_id: Document(text, topics.get(doc_id, "")) for doc_id, text in texts.items()},
         list(mentions.values()),
         repeats=list(repeats.values()),
         own_columns=_own_columns(table, columns or {}),
+        table_rows=Rows(
+            title,
+            len(table),
+            ids=table.strings("id", blank=True) if "id" in table else None,
+            source=source,
+            numbers=table.frame.index.to_numpy(),
+        ),
     )
 
 
 def _check_unread_columns(table: Table, columns: Mapping[str, str]) -> None:
     """Refuses a table that seems to have one of the optional columns under another name."""
-    assert table.as_given is not None
-    read = {column_key(columns.get(name, name)) for name in (*REQUIRED, *OPTIONAL)}
-    unread = {n: cells for n, cells in table.as_given.items() if column_key(str(n)) not in read}
-    for ours in OPTIONAL:
+    for ours in ("cluster", "type", "topic"):
         if ours in table or ours in columns:
             continue
-        if candidates := [str(n) for n, cells in unread.items() if _may_hold(ours, str(n), cells)]:
+        if candidates := [n for n, cells in table.unused.items() if _may_hold(ours, n, cells)]:
             raise InputError(
                 f"{table.name}: has no column {ours}, which decides the scores, but it has "
                 f"{', '.join(map(repr, candidates))}. Name the one to use, as in --columns "
@@ -89,13 +99,13 @@ def _check_unread_columns(table: Table, columns: Mapping[str, str]) -> None:
             )
 
 
-def _may_hold(ours: str, name: str, cells: pd.Series) -> bool:
-    values = {cell.strip().lower() for cell in cells.unique()} - {""}
+def _may_hold(ours: str, name: str, cells: list[str]) -> bool:
+    values = {cell.strip().lower() for cell in cells} - {""}
     if not values:
         return False
     if ours in _HINTS:
         return any(hint in column_key(name) for hint in _HINTS[ours])
-    return values.issubset(_SPLIT_VALUES if ours == "split" else _TYPES)
+    return values.issubset(_TYPES)
 
 
 def _own_columns(table: Table, columns: Mapping[str, str]) -> pd.DataFrame:

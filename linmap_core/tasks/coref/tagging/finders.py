@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from linmap_core.context import warn
-from linmap_core.encoders import parse_model
+from linmap_core.encoders import parse_model, stored_model
 from linmap_core.errors import InputError
 from linmap_core.study import Study
 from linmap_core.tasks.coref.corpus import Corpus, Mention
@@ -31,11 +31,11 @@ _WORRYING_SHARE_UNREACHED = 0.05
 
 @dataclass(frozen=True, eq=False)
 class Finders:
-    """`lexicon` is what the baseline knows, and `facts` what was settled for both."""
+    """`lexicon` is what the baseline knows, and `settled` what was chosen for both."""
 
     tagger: Tagger
     lexicon: pd.DataFrame
-    facts: Tagging
+    settled: Tagging
 
     @classmethod
     def trained(cls, corpus: Corpus, options: CorefOptions) -> "Finders":
@@ -43,7 +43,7 @@ class Finders:
         train, marked = _annotated(corpus, "train")
         if not marked:
             raise InputError(
-                f"{options.data}: has no mention in a train split that is whole words of one "
+                f"{corpus.title}: has no mention in a train split that is whole words of one "
                 "sentence, so no tagger can be trained. Check the split column and the offsets."
             )
         given = sum(mention.split == "train" for mention in corpus.mentions)
@@ -58,26 +58,29 @@ class Finders:
         dev, gold = _annotated(corpus, "dev")
         if not gold:
             warn("With no dev mentions, the tagger's threshold is not tuned.")
-        own, by_lemmas = (
+        by_tagger, by_lemmas = (
             tuned_thresholds(candidates, gold, tagger.types, nested)
             for candidates in (
                 tagger.candidates(dev),
                 lemma_candidates(lexicon, dev, options.language),
             )
         )
-        facts = Tagging(model, tagger.encoder.identity, own, by_lemmas, nested, options.language)
-        return cls(tagger, lexicon, facts)
+        settled = Tagging(
+            model, tagger.encoder.identity, by_tagger, by_lemmas, nested, options.language
+        )
+        return cls(tagger, lexicon, settled)
 
     @classmethod
     def of(cls, study: Study, options: CorefOptions) -> "Finders":
         """Those of the study that `--using` names."""
-        facts = Tagging.read(study.extras)
-        if not facts.tagger_model:
+        settled = Tagging.read(study.extras)
+        if not settled.tagger_model:
             raise InputError(
                 f"{options.using}: has no tagger, so it cannot find mentions. Make that study "
                 "again with --find-mentions, or mark the mentions in start and end columns."
             )
-        return cls(Tagger.of(study), Lexicon.of(study).frame, facts)
+        stored_model(settled.tagger_model)
+        return cls(Tagger.of(study), Lexicon.of(study).frame, settled)
 
     def kept_in(self, study: Study) -> Study:
         """A copy of the study that holds them."""
@@ -85,23 +88,23 @@ class Finders:
             study,
             arrays=study.arrays | self.tagger.arrays(),
             tables=study.tables | Lexicon(self.lexicon).stored(),
-            extras=study.extras | self.facts.stored(),
+            extras=study.extras | self.settled.stored(),
         )
 
     @property
     def name(self) -> str:
         """The tagger's, for a sentence."""
-        return f"tagger on {parse_model(self.facts.tagger_model).name}"
+        return f"tagger on {parse_model(self.settled.tagger_model).name}"
 
     def by_tagger(self, sentences: Sequence[Sentence], kind: str) -> list[Mention]:
         """The mentions of one type that the tagger finds."""
         candidates = self.tagger.candidates(sentences)
-        return self._mentions(sentences, candidates, self.facts.tagger_thresholds, kind)
+        return self._mentions(sentences, candidates, self.settled.tagger_thresholds, kind)
 
     def by_lemmas(self, sentences: Sequence[Sentence], kind: str) -> list[Mention]:
         """Those that the baseline finds."""
-        candidates = lemma_candidates(self.lexicon, sentences, self.facts.lemma_language)
-        return self._mentions(sentences, candidates, self.facts.lemma_thresholds, kind)
+        candidates = lemma_candidates(self.lexicon, sentences, self.settled.lemma_language)
+        return self._mentions(sentences, candidates, self.settled.lemma_thresholds, kind)
 
     def _mentions(
         self,
@@ -114,9 +117,9 @@ class Finders:
         if kind not in thresholds and "" not in thresholds:
             known = " and ".join(thresholds)
             raise InputError(f"The tagger has learned only {known} mentions. Check --mentions.")
-        spans = chosen(candidates, thresholds, self.facts.nested)
-        own = kind if kind in thresholds else ""
-        return as_mentions(sentences, (span for span in spans if span.type == own))
+        spans = chosen(candidates, thresholds, self.settled.nested)
+        wanted = kind if kind in thresholds else ""
+        return as_mentions(sentences, (span for span in spans if span.type == wanted))
 
 
 def _annotated(corpus: Corpus, split: str) -> tuple[list[Sentence], set[Span]]:

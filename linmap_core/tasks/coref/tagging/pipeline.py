@@ -1,6 +1,6 @@
 """From text to clusters: a study's method, run on the mentions that its tagger finds."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,29 +8,24 @@ import pandas as pd
 
 from linmap_core.context import warn, within
 from linmap_core.errors import InputError
-from linmap_core.evaluation.metrics import shown
 from linmap_core.evaluation.resampling import Resamples
 from linmap_core.spaces import Array
-from linmap_core.study import Result, Study
-from linmap_core.study.records import Display, Facts
-from linmap_core.tasks.coref import CONLL, MENTION_F1, MIXED
+from linmap_core.study import Result, Selection, Study
+from linmap_core.tasks.coref import CONLL, MENTION_F1
 from linmap_core.tasks.coref.corpus import Corpus, Mention
 from linmap_core.tasks.coref.mentions import lemma_of, stories
 from linmap_core.tasks.coref.options import CorefOptions
-from linmap_core.tasks.coref.predictions import clusters_of
 from linmap_core.tasks.coref.read.articles import Articles
 from linmap_core.tasks.coref.scoring.metrics import conll_draws, score_labels
+from linmap_core.tasks.coref.studies import applied_study, trained_study
 from linmap_core.tasks.coref.tagging.finders import Finders
 from linmap_core.tasks.coref.tagging.sentences import sentences_of
-from linmap_core.tasks.coref.views import FoundMentions, Mentions, Method
+from linmap_core.tasks.coref.views import FoundMentions, Mentions, Method, predicted_clusters
 
-StudyOf = Callable[[Corpus, CorefOptions, Study | None], Study]
 FOUND, BASELINE = "found mentions", "seen-lemmas"
 
 
-def study_of_articles(
-    articles: Articles, options: CorefOptions, earlier: Study, study_of: StudyOf
-) -> Study:
+def study_of_articles(articles: Articles, options: CorefOptions, earlier: Study) -> Study:
     """The articles' mentions, found and clustered as the `earlier` study does it."""
     _refuse_vectors(options)
     finders, tuned_for = Finders.of(earlier, options), Method.read(earlier.extras).mentions
@@ -39,29 +34,29 @@ def study_of_articles(
     mentions = finders.by_tagger(sentences_of(articles.documents), options.mentions or tuned_for)
     if not mentions:
         raise InputError(
-            f"{options.data}: the study's tagger finds no mention in these texts. Check that they "
-            "hold sentences in the language that it learned from."
+            f"{articles.title}: the study's tagger finds no mention in these texts. Check that "
+            "they hold sentences in the language that it learned from."
         )
     ids = [mention.doc_id for mention in mentions]
     warn(f"{articles.title} marks no mentions, so the study's {finders.name} found them.")
     if empty := sorted(articles.documents.keys() - ids):
         warn(f"In {len(empty):,} article(s), no mention was found.", empty)
-    own = None if articles.own_columns is None else articles.own_columns.loc[ids]
+    given = None if articles.own_columns is None else articles.own_columns.loc[ids]
     corpus = Corpus(
-        articles.title, articles.documents, mentions, given_splits=False, own_columns=own
+        articles.title, articles.documents, mentions, given_splits=False, own_columns=given
     )
-    study = finders.kept_in(study_of(corpus, options, earlier))
+    study = finders.kept_in(applied_study(corpus, options, earlier))
     left_out = {"articles_with_no_mention": len(empty)} if empty else {}
     return replace(study, counts=study.counts | left_out, credits=earlier.credits)
 
 
 def study_with_found_mentions(
-    corpus: Corpus, options: CorefOptions, earlier: Study | None, study_of: StudyOf
+    corpus: Corpus, options: CorefOptions, earlier: Study | None
 ) -> Study:
     """The study of the gold mentions, and its leader scored again on those that were found."""
     _check(corpus, options)
     finders = Finders.of(earlier, options) if earlier else None
-    study = study_of(corpus, options, earlier)
+    study = applied_study(corpus, options, earlier) if earlier else trained_study(corpus, options)
     leader = study.leader("learned", "native")
     if leader is None:
         raise InputError("--find-mentions needs a model to cluster with. Name one in --models.")
@@ -76,25 +71,26 @@ def study_with_found_mentions(
     if len(found) > 1:
         with within(notes=[]):  # These would repeat the study's own.
             plain = Corpus(corpus.title, corpus.documents, found, given_splits=False)
-            applied = study_of(plain, options, earlier or study)
-        labels = clusters_of(applied, leader.name, leader.threshold)
-        if "document_group" in (own := Mentions.of(applied).frame):
-            groups = dict(zip(own["doc_id"], own["document_group"], strict=True))
+            applied = applied_study(plain, options, earlier or study)
+        labels = predicted_clusters(Selection.of(applied, leader.name, leader.threshold)).to_numpy()
+        if "document_group" in (table := Mentions.of(applied).frame):
+            groups = dict(zip(table["doc_id"], table["document_group"], strict=True))
     # The baseline has the document groups too, or they would count for the tagger.
     places = [(groups.get(m.doc_id), lemma_of(corpus.words(m), options.language)) for m in seen]
-    name = f"{leader.name} [{FOUND}]".replace("] [", ", ")
+    system = leader.name.removesuffix(f" [{leader.variant}]")
+    name = f"{system} [{', '.join(filter(None, [leader.variant, FOUND]))}]"
     systems = {name: (found, labels), BASELINE: (seen, pd.factorize(pd.Series(places))[0])}
     gold = [m for m in tested if m.type in (kind, "")]
     pipeline, baseline = _results(corpus, gold, systems, options)
 
-    scores = [MENTION_F1, *(f"{key}_f1" for key in ("muc", "b3", "ceafe")), CONLL, MIXED]
+    main = [MENTION_F1, "muc_f1", "b3_f1", "ceafe_f1", CONLL]
     study = replace(
         finders.kept_in(study),
         results=[*study.results, pipeline, baseline],
         counts=study.counts | {"found_mentions": len(found)},
+        metrics=[replace(metric, main=metric.key in main) for metric in study.metrics],
     )
     study.tables |= _clusters_table(corpus, systems).stored()
-    study.extras |= Display(main_scores=scores).stored()
     return replace(study, finding=f"{study.finding} {_finding(study, finders, pipeline, baseline)}")
 
 
@@ -111,13 +107,13 @@ def _check(corpus: Corpus, options: CorefOptions) -> None:
         raise InputError("The paper protocol has no training split. Drop it, or --find-mentions.")
     if all(mention.cluster is None for mention in corpus.mentions):
         raise InputError(
-            f"{options.data}: --find-mentions scores against gold clusters. Add a cluster column."
+            f"{corpus.title}: --find-mentions scores against gold clusters. Add a cluster column."
         )
     splits: dict[str, str] = {}
     for mention in corpus.mentions:
         if splits.setdefault(mention.doc_id, mention.split) != mention.split:
             raise InputError(
-                f"{options.data}: the document {mention.doc_id!r} stands in two splits, and a "
+                f"{corpus.title}: the document {mention.doc_id!r} stands in two splits, and a "
                 "tagger reads whole documents. Give each document one split."
             )
 
@@ -129,7 +125,8 @@ def _results(
     options: CorefOptions,
 ) -> list[Result]:
     """The pipeline's and the baseline's, over every span that either or the gold data has."""
-    every = {(m.doc_id, m.spans): m for own in (*systems.values(), (gold,)) for m in own[0]}
+    lists = [*(mentions for mentions, _ in systems.values()), gold]
+    every = dict.fromkeys((m.doc_id, m.spans) for mentions in lists for m in mentions)
 
     def over_every(mentions: Sequence[Mention], labels: Array) -> Array:
         known = {(m.doc_id, m.spans): label for m, label in zip(mentions, labels, strict=True)}
@@ -151,18 +148,16 @@ def _results(
             "mention_r": right.sum() / wanted.sum(),
             MENTION_F1: 2 * right.sum() / (found + wanted).sum(),
         }
-        facts = Facts(
-            clusters=len(set(labels)),
-            applies_to=list(systems)[:1] if is_baseline else None,
-            scored_on=FOUND,
-        )
         results.append(
             Result(
                 name,
                 "baseline" if is_baseline else "learned",
                 {key: float(score) for key, score in scores.items()},
                 draws=conll_draws(truth, predicted, resamples, options.singletons),
-                details=facts.stored(),
+                method=BASELINE if is_baseline else "",
+                applies_to=list(systems)[:1] if is_baseline else (),
+                scored_on=FOUND,
+                counts={"clusters": len(set(labels))},
                 other_draws={
                     MENTION_F1: 2 * resamples.sums(right) / resamples.sums(found + wanted).clip(1)
                 },
@@ -184,11 +179,11 @@ def _clusters_table(
 
 def _finding(study: Study, finders: Finders, pipeline: Result, baseline: Result) -> str:
     def both(result: Result) -> list[str]:
-        return [shown(key, result.scores[key]) for key in (MENTION_F1, CONLL)]
+        return [study.metric(key).shown(result.scores[key]) for key in (MENTION_F1, CONLL)]
 
     (spans, whole), rivals = both(pipeline), " and ".join(both(baseline))
-    doubt = " That is not reliably better." * (study.beats_baselines(pipeline) is False)
     return (
         f"From plain text, a {finders.name} finds the mentions with {spans} F1, and their clusters "
-        f"reach {whole} CoNLL F1, against {rivals} for the lemmas seen in training.{doubt}"
+        f"reach {whole} CoNLL F1, against {rivals} for the lemmas seen in training. "
+        f"{study.against_baselines(pipeline)}"
     )

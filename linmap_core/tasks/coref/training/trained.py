@@ -5,27 +5,44 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 from linmap_core.context import warn
 from linmap_core.errors import InputError
 from linmap_core.spaces import Array, Embeddings, Space, unit
 from linmap_core.study import Study
-from linmap_core.tasks.coref.corpus import Corpus
 from linmap_core.tasks.coref.options import CorefOptions
+from linmap_core.tasks.coref.run_data import RunData
 from linmap_core.tasks.coref.training.weights import encoder_folders, model_folder, whereabouts
 
-LEARNED_MAP, COMBINED, CROSS_ENCODER = "Learned map", "Combined", "Cross-encoder"
-PAIR_SCORER, PAIR_WEIGHTS = "Pair scorer", "pair_weights"
-_MAP_PARTS = ("mean", "spread", "weights")
+LEARNED_MAP, COMBINED = "Learned map", "Combined"
+CROSS_ENCODER, PAIR_SCORER = "Cross-encoder", "Pair scorer"
+# Their names among a study's arrays.
+_MAP_PARTS, _PAIR_WEIGHTS = ("mean", "spread", "weights"), "pair_weights"
 
 
 @dataclass(frozen=True, eq=False)
 class Trained:
-    """`folders` has the trained encoders by kind. `linear` has the learned map's arrays."""
+    """
+    folders: the trained encoders, by their kind.
+    linear: the learned map's arrays.
+    pair_weights: the pair scorer's.
+    """
 
     folders: dict[str, Path] = field(default_factory=dict)
     linear: dict[str, Array] = field(default_factory=dict)
+    pair_weights: Array | None = None
+
+    @classmethod
+    def of(cls, study: Study, options: CorefOptions) -> "Trained":
+        """What an earlier study learned."""
+        linear = {part: study.arrays[part] for part in _MAP_PARTS if part in study.arrays}
+        return cls(encoder_folders(study, options), linear, study.arrays.get(_PAIR_WEIGHTS))
+
+    def arrays(self) -> dict[str, Array]:
+        """What a study keeps, by name."""
+        if self.pair_weights is None:
+            return dict(self.linear)
+        return self.linear | {_PAIR_WEIGHTS: self.pair_weights}
 
     def mapped(self, frozen: Sequence[Embeddings]) -> Embeddings:
         mean, spread, weights = (self.linear[part] for part in _MAP_PARTS)
@@ -37,39 +54,41 @@ def combined(spaces: Sequence[Embeddings]) -> Embeddings:
     return Embeddings(Space(COMBINED), np.hstack([unit(space.vectors) for space in spaces]))
 
 
-def check_learnable(options: CorefOptions, items: pd.DataFrame) -> None:
+def check_learnable(data: RunData) -> None:
+    options, items = data.options, data.items
     if not options.learn:
         return
     if not options.rules.holds_out:
         raise InputError("The paper protocol has no training split. Drop it, or drop --learn.")
     if "cluster" not in items or not items["cluster"][items["split"] == "train"].duplicated().any():
         raise InputError(
-            f"{options.data}: has no coreferent mentions in a train split to learn from. Add a "
-            "cluster column, or apply a study that was trained elsewhere with --using STUDY."
+            f"{data.corpus.title}: has no coreferent mentions in a train split to learn from. Add "
+            "a cluster column, or apply a study that was trained elsewhere with --using STUDY."
         )
     if not (items["split"] == "dev").any():
         warn("With no dev split, thresholds are tuned on the training mentions, and may be poor.")
 
 
-def train(
-    options: CorefOptions, corpus: Corpus, items: pd.DataFrame, frozen: Sequence[Embeddings]
-) -> Trained:
-    trained = Trained()
-    learn = set(options.learn or ())
+def train(data: RunData, frozen: Sequence[Embeddings]) -> Trained:
+    """All that `--learn` names, from the train mentions."""
+    options, learn = data.options, set(data.options.learn or ())
     if learn & {"map", "pair-scorer"} and not frozen:
         raise InputError(
             "A learned map or a pair scorer needs frozen vectors. Give --models or --vectors."
         )
+    rows = np.flatnonzero(data.items["split"] == "train")
+    trained = Trained(
+        pair_weights=_pair_weights(data, frozen, rows) if "pair-scorer" in learn else None
+    )
     if learn <= {"pair-scorer"}:
         return trained
     from linmap_core.tasks.coref.training.trainer import Trainer
 
-    trainer = Trainer(corpus, options, model_folder(options))
+    trainer = Trainer(data.corpus, options, model_folder(options))
     if "map" in learn:
-        rows = np.flatnonzero(items["split"] == "train")
         points = _joined([space[rows] for space in frozen])
         mean, spread = points.mean(axis=0, dtype=float).astype(points.dtype), _spread(frozen, rows)
-        weights = trainer.linear_map(items.iloc[rows], (points - mean) / spread)
+        weights = trainer.linear_map(data.items.iloc[rows], (points - mean) / spread)
         trained.linear.update(mean=mean, spread=spread, weights=weights)
     if "bi-encoder" in learn:
         trained.folders["bi-encoder"] = trainer.bi_encoder()
@@ -80,17 +99,21 @@ def train(
     return trained
 
 
-def inherit(study: Study, options: CorefOptions) -> Trained:
-    """What `study` learned."""
-    folders = encoder_folders(study, options)
-    return Trained(folders, {k: study.arrays[k] for k in _MAP_PARTS if k in study.arrays})
+def _pair_weights(data: RunData, frozen: Sequence[Embeddings], rows: Array) -> Array:
+    from linmap_core.tasks.coref.training.pair_scorer import PairScorer
+
+    groups = np.zeros(len(rows), int)
+    if "document_group" in data.items:
+        groups = data.items["document_group"].to_numpy()[rows]
+    scorer = PairScorer(data.items, data.texts, [space.vectors for space in frozen])
+    return scorer.fit(rows, groups, data.options.seed)
 
 
 def _spread(spaces: Sequence[Embeddings], rows: Array) -> Array:
     """Each column's deviation, with a floor that follows the scale of its own space."""
     # Single precision cannot hold the squares of very large or very small values.
     spreads = [space.vectors[rows].astype(float).std(axis=0) for space in spaces]
-    return np.hstack([own.clip(1e-6 * own.max() or 1) for own in spreads]).astype(np.float32)
+    return np.hstack([one.clip(1e-6 * one.max() or 1) for one in spreads]).astype(np.float32)
 
 
 def _joined(spaces: Sequence[Embeddings]) -> Array:

@@ -65,10 +65,10 @@ class Trainer:
         read, rows, numbers = [], [], []
         for number, at in enumerate(random.permutation(len(couples))):
             one, other = couples[at]
-            for own, partner in ((one, other), (other, one)):
-                read += [beside(passages[row], passages[partner[0]].text) for row in own]
-                rows += own.tolist()
-                numbers += [number] * len(own)
+            for sentence, partner in ((one, other), (other, one)):
+                read += [beside(passages[row], passages[partner[0]].text) for row in sentence]
+                rows += sentence.tolist()
+                numbers += [number] * len(sentence)
         couple, types = np.array(numbers), pd.factorize(items["type"])[0][rows]
         schedule = TrainingSchedule(
             pd.factorize(items["cluster"])[0][rows],
@@ -100,7 +100,7 @@ class Trainer:
     def _train_mentions(self) -> tuple[pd.DataFrame, list[Passage]]:
         mentions = [mention for mention in self.corpus.mentions if mention.split == "train"]
         items = mention_table(self.corpus, mentions, "none").assign(type=[m.type for m in mentions])
-        return items, in_sentences(items, mentions)
+        return items, in_sentences(self.corpus, mentions)
 
     def _stories(self, items: pd.DataFrame) -> list[Array]:
         document, ids = pd.factorize(items["doc_id"])

@@ -115,7 +115,6 @@ def test_spans_in_a_script_with_no_spaces_are_read(table):
     ("name", "cell", "ours"),
     [
         ("coref_chain", "7", "cluster"),
-        ("partition", "Test", "split"),
         ("kind", "event", "type"),
         ("Topic ID", "36", "topic"),
     ],
@@ -177,7 +176,7 @@ def test_a_repeated_span_counts_once_and_later_rows_keep_their_vectors(table):
         corpus = read_corpus(
             table([["d", TEXT, 2, 6, 1], ["d", TEXT, 2, 6, 2], ["d", "", 0, 1, 2]])
         )
-    assert ([m.row for m in corpus.mentions], len(corpus.row_texts())) == ([0, 2], 3)
+    assert ([m.row for m in corpus.mentions], corpus.rows().count) == ([0, 2], 3)
 
 
 @pytest.mark.parametrize(
