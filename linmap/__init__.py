@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from linmap_core import __version__
 from linmap_core import study as studies
-from linmap_core.deploy.convert import apply_map
+from linmap_core.deploy.apply import apply_map
 from linmap_core.deploy.sentence_model import export_sentence_transformer
 from linmap_core.encoders import Passage, encode, encode_layers
 from linmap_core.errors import InputError, LinmapWarning, choose

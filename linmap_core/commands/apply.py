@@ -18,19 +18,33 @@ def command(
         Path,
         typer.Argument(
             metavar="INPUT",
-            help="Vectors (.npy, Parquet, word vectors), texts, or a folder of Parquet files.",
+            help="A file of vectors or of texts, or a folder of Parquet files.",
         ),
     ],
     out: Annotated[
         Path,
         typer.Option(
             metavar="FILE",
-            help="Ends in .npy, .parquet, .vec, .txt or .bin. A folder for a folder.",
+            help=".npy, .parquet, .csv, .tsv, .jsonl, .vec, .txt or .bin. A folder for a folder.",
         ),
     ],
     column: Annotated[
         str | None, typer.Option(metavar="NAME", help="The column of the vectors or the texts.")
     ] = None,
+    far: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="List the rows that lie far from what the map saw."),
+    ] = None,
+    side: Annotated[
+        str, typer.Option(help="target converts the other side, for a map that moves both.")
+    ] = "source",
+    normalise: Annotated[
+        bool | None,
+        typer.Option(help="Give the rows length 1. By default, if the target's vectors have it."),
+    ] = None,
+    check: Annotated[
+        bool, typer.Option(help="Refuse rows that do not look like the map's source.")
+    ] = True,
     model: Annotated[
         str | None, typer.Option(help="Encodes the texts. By default, the map's own model.")
     ] = None,
@@ -46,10 +60,27 @@ def command(
     ] = None,
 ) -> None:
     """Put a file of vectors or texts through a saved map."""
-    from linmap_core.deploy.convert import apply_map
+    from linmap_core.deploy.apply import apply_map
+    from linmap_core.deploy.export import advice_of
+    from linmap_core.files import protect
+    from linmap_core.maps import load_map
 
-    with progress_bars(), within(device=device):
+    with progress_bars(), within(device=device, inputs=set()):
+        protect(map_file.expanduser())
+        fitted = load_map(map_file)
+        if advice := advice_of(fitted):
+            print(advice, file=sys.stderr)
         rows = apply_map(
-            map_file, source, out, column=column, model=model, role=role, scheduler=scheduler
+            fitted,
+            source,
+            out,
+            column=column,
+            model=model,
+            role=role,
+            side=side,
+            normalise=normalise,
+            check=check,
+            far=far,
+            scheduler=scheduler,
         )
     print(f"Wrote {rows:,} rows to {out}.", file=sys.stderr)

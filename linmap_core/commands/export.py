@@ -32,6 +32,9 @@ def command(
     model: Annotated[
         str | None, typer.Option(help="That source, if it is a folder or the map knows none.")
     ] = None,
+    side: Annotated[
+        str, typer.Option(help="target exports the other model, for a map that moves both sides.")
+    ] = "source",
     with_weights: Annotated[
         File, typer.Option(help="A copy of the study that carries its trained encoders.")
     ] = None,
@@ -87,7 +90,7 @@ def command(
         if path
     }
     if map_file or sentence_transformers:
-        _export_map(opened, result, map_file, sentence_transformers, model)
+        _export_map(opened, result, map_file, sentence_transformers, model, side)
     if with_weights:
         _export_with_weights(opened, with_weights.expanduser(), model_folder)
     for path, content in contents.items():
@@ -128,21 +131,21 @@ def _export_with_weights(study: "Study", path: Path, folder: str | None) -> None
 
 
 def _export_map(
-    study: "Study", result: str | None, file: File, folder: File, model: str | None
+    study: "Study", result: str | None, file: File, folder: File, model: str | None, side: str
 ) -> None:
-    from linmap_core.deploy.export import warn_of_steps
+    from linmap_core.deploy.export import advice_of, warn_of_other_side
     from linmap_core.deploy.sentence_model import export_sentence_transformer
     from linmap_core.study.selection import default_map
 
     name = study.map_name(result) if result else default_map(study)
     fitted = study.map(name)
     if folder:
-        export_sentence_transformer(fitted, folder, model)
+        export_sentence_transformer(fitted, folder, model, side=side)
     if file:
-        warn_of_steps(fitted)
+        warn_of_other_side(fitted)
         fitted.save(file)
     steps = f", with the steps {', '.join(fitted.steps)}" if fitted.steps else ""
     for path in filter(None, (folder, file)):
         print(f"Wrote {path}: {name}{steps}.", file=sys.stderr)
-    if remarks := " ".join(filter(None, [fitted.verdict_, *study.caveats])):
+    if remarks := " ".join(filter(None, [advice_of(fitted), *study.caveats])):
         print(remarks, file=sys.stderr)

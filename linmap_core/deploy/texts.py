@@ -1,36 +1,97 @@
 """Encoding texts into a map's source space."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from linmap_core.encoders import encode
-from linmap_core.encoders.specs import POOLINGS
+from linmap_core.encoders.external import ENDPOINT
+from linmap_core.encoders.specs import POOLINGS, stored_model
 from linmap_core.errors import InputError
+from linmap_core.inputs.batches import as_strings, listed, open_texts, pick
+from linmap_core.inputs.vectors import VectorBatch, VectorFile
+from linmap_core.maps import Map
 from linmap_core.spaces import Embeddings, Space
+
+# The `format` of a file whose vectors come from a model that is known to be the map's source.
+ENCODED = "encoded"
+TEXTS_AT_ONCE = 4096
+
+
+def open_encoded(
+    path: Path, fitted: Map, column: str | None, model: str | None, role: str | None
+) -> VectorFile:
+    """A file of texts as if it held their vectors. A row with no text has no vector."""
+    table = open_texts(path, [column or "text"])
+    name = table.find(column or "text")
+    if name is None:
+        wanted = f"{column!r}" if column else "of vectors, and none called 'text'"
+        raise InputError(
+            f"{path}: has no column {wanted}. Name one with --column. It has "
+            f"{listed(list(table.fields))}."
+        )
+
+    def batches() -> Iterator[VectorBatch]:
+        for batch in table.batches():
+            for start in range(0, len(batch.numbers), TEXTS_AT_ONCE):
+                part = slice(start, start + TEXTS_AT_ONCE)
+                columns = batch.columns[part]
+                texts = [text.strip() for text in as_strings(pick(columns, name))]
+                is_missing = np.array([not text for text in texts])
+                matrix = np.zeros((len(texts), fitted.n_features_in_), np.float32)
+                if filled := list(filter(None, texts)):
+                    matrix[~is_missing] = encode_source(fitted, filled, model, role).vectors
+                yield VectorBatch(columns, batch.numbers[part], matrix, is_missing)
+
+    kind = ENCODED if fitted.source_ and fitted.source_.model else "table"
+    return VectorFile(table.name, kind, fitted.n_features_in_, table.rows, table.schema, batches)
 
 
 def encode_source(
-    space: Space | None, texts: Sequence[str], model: str | None, role: str | None = None
+    fitted: Map, texts: Sequence[str], model: str | None, role: str | None = None
 ) -> Embeddings:
-    """`texts` as vectors of `space`, by its own model, or by `model` if that gives the same."""
-    if space is None or not space.model:
-        if model is None:
-            raise InputError(
-                "This map was fitted on vectors with no known model. Name the model that made "
-                "them with --model."
-            )
-        return encode(model, texts, role=role)
+    """`texts` in the map's source space, by its own model, or by `model` if that gives the same."""
+    space = fitted.source_
+    if space and space.model:
+        return _encode_in(space, texts, model, role)
+    if model is None:
+        raise InputError(
+            "This map was fitted on vectors with no known model. Name the model that made them "
+            "with --model."
+        )
+    encoded = encode(model, texts, role=role)
+    if encoded.shape[1] != fitted.n_features_in_:
+        raise InputError(
+            f"The vectors of {encoded.space.name} are {encoded.shape[1]} wide, but the map's "
+            f"source is {fitted.n_features_in_} wide. Name the model that the map was fitted on."
+        )
+    return encoded
+
+
+def _encode_in(
+    space: Space, texts: Sequence[str], model: str | None, role: str | None
+) -> Embeddings:
+    is_served = space.pooling == ENDPOINT
+    if is_served and model is None:
+        raise InputError(
+            f"{space.name} is served at an address, which a map does not hold. Give it as "
+            f"--model '{space.model}[url=…]'."
+        )
+    revision = None if model else revision_of(space)
+    if is_served:
+        revision = space.revision or None
     pooling = pooling_of(space)
     named: dict[str, Any] = {"layer": space.layer, "pooling": pooling} if pooling else {}
     try:
         encoded = encode(
-            model or space.model,
+            model or stored_model(space.model),
             texts,
             markers="marked" in space.pooling,
             role=role,
-            prompt=space.prompt or None,
-            revision=None if model else revision_of(space),
+            prompt=space.prompt_for(role),
+            revision=revision,
             **named,
         )
     except InputError as error:

@@ -108,15 +108,22 @@ class Map(TransformerMixin, RegressorMixin, BaseEstimator):
         """(rows, source width) → (rows, `output_width_`). Compare with `prepare_target`."""
         check_is_fitted(self)
         x = self._checked(X, self.source_, self.n_features_in_, "source")
-        if self.source_profile_ and not (self.source_ and _space(X)):
-            by_length = tuple(self.steps[:1]) != ("normalise",)
-            if mismatch := self.source_profile_.mismatch(x, by_length):
-                name = f", {self.source_.describe()}" if self.source_ else ""
-                warn(
-                    f"These vectors do not look like this map's source{name}: {mismatch}. Check "
-                    "their model, pooling and normalisation, or fit a map on vectors like them."
-                )
+        is_known = self.source_ is not None and isinstance(X, Embeddings)
+        if not is_known and (mismatch := self.source_mismatch(x)):
+            warn(mismatch)
         return self.transform_unchecked(x)
+
+    def source_mismatch(self, x: Array) -> str | None:
+        """A sentence on how `x`, (rows, source width), is plainly not the source's, if it is so."""
+        by_length = tuple(self.steps[:1]) != ("normalise",)
+        reason = self.source_profile_.mismatch(x, by_length) if self.source_profile_ else None
+        if reason is None:
+            return None
+        name = f", {self.source_.describe()}" if self.source_ else ""
+        return (
+            f"These vectors do not look like this map's source{name}: {reason}. Check their "
+            "model, pooling and normalisation, or fit a map on vectors like them."
+        )
 
     def transform_unchecked(self, x: Array) -> Array:
         """`transform`, for a finite array (rows, source width) known to be from the source."""

@@ -12,6 +12,9 @@ MOST_ROWS = 2048
 MOST_AXES = 16
 # The share of rows like the training rows that lie within a profile's radius.
 USUAL_SHARE = 0.99
+# A shared subject gives rows a mild mean direction, which other texts simply lack. A mean cosine
+# above this belongs to the model, and all its vectors have it.
+NARROW_CONE = 0.7
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,9 +24,7 @@ class Profile:
     lengths: of the shortest and the longest row, shape (2,).
     direction: the rows' mean direction, of length 1, shape (width,).
     cosines: the mean and standard deviation of the rows' cosines with it, shape (2,).
-    axes: the principal axes of the rows' directions, not centred, shape (width, axes).
-    variances: along each axis, and last along any one direction outside them, shape (axes + 1,).
-    radius: the squared Mahalanobis distance that `USUAL_SHARE` of rows keep within, shape (1,).
+    axes, variances, radius: those of `spread`.
 
     All but `lengths` are None where the rows were too few to show what is usual.
     """
@@ -60,6 +61,12 @@ class Profile:
         return {name: array for name, array in vars(self).items() if array is not None}
 
     @property
+    def spread(self) -> "Spread | None":
+        if self.axes is None or self.variances is None or self.radius is None:
+            return None
+        return Spread(self.axes, self.variances, float(self.radius[0]))
+
+    @property
     def has_unit_length(self) -> bool:
         """Whether every row has length 1, but for rounding."""
         return bool(np.abs(self.lengths - 1).max() < 0.01)
@@ -72,26 +79,55 @@ class Profile:
         lengths, directions = _polar(vectors)
         if not len(lengths) or self.direction is None or self.cosines is None:
             return None
-        shortest, longest = self.lengths
-        length, many = float(np.median(lengths)), len(lengths) >= FEWEST_ROWS
-        one_length = longest < 1.02 * shortest
-        margin = 1.5 if one_length else max(3, longest / shortest)
-        if np.abs(lengths - 1).max() < 1e-3:
-            # Length 1 is no accident: these rows were normalised. Were the training rows?
-            margin = 0 if many and longest > 1.2 * shortest else 1.5
-        if by_length and not (shortest <= length * margin and length <= longest * margin):
-            usual = f"{longest:.3g}" if one_length else f"{shortest:.3g} to {longest:.3g}"
-            return f"their length is about {length:.3g}, against {usual} in training"
+        are_many = len(lengths) >= FEWEST_ROWS
+        if by_length and not self._allows(lengths, are_many):
+            shortest, longest = (f"{length:.3g}" for length in self.lengths)
+            usual = longest if shortest == longest else f"{shortest} to {longest}"
+            return f"their length is about {np.median(lengths):.3g}, against {usual} in training"
         mean, spread = self.cosines
         cosine = float((directions @ self.direction).mean())
-        # A shared subject alone gives rows a mild direction, which other texts simply lack.
-        telling = mean > 0.6 or min(mean, float(np.linalg.norm(directions.mean(axis=0)))) > 0.3
-        if telling and cosine < min(mean / 4, mean - (3 if many else 6) * spread):
+        least = min(mean / 4, mean - (3 if are_many else 6) * spread)
+        if mean > NARROW_CONE and cosine < least:
             return (
                 f"their cosine with the training rows' mean direction is {cosine:.2f}, against "
                 f"{mean:.2f} in training"
             )
         return None
+
+    def _allows(self, lengths: Array, are_many: bool) -> bool:
+        shortest, longest = self.lengths
+        if np.abs(lengths - 1).max() < 1e-3:
+            # Length 1 is no accident: these rows were normalised. Were the training rows?
+            if are_many and longest > 1.2 * shortest:
+                return False
+            margin = 1.5
+        elif longest < 1.02 * shortest:
+            margin = 1.5
+        else:
+            margin = max(3, longest / shortest)
+        return bool(shortest / margin <= np.median(lengths) <= longest * margin)
+
+
+@dataclass(frozen=True, eq=False)
+class Spread:
+    """A normal distribution of the rows' directions, about the origin.
+
+    axes: the principal ones, as columns, shape (width, axes).
+    variances: along each axis, and last along any one direction outside them, shape (axes + 1,).
+    radius: the squared Mahalanobis distance that `USUAL_SHARE` of such rows keep within.
+    """
+
+    axes: Array
+    variances: Array
+    radius: float
+
+    def distances(self, places: Array) -> Array:
+        """The squared Mahalanobis distances of unit rows, from their `places` on the axes."""
+        return np.asarray(_squares(places) @ (1 / self.variances))
+
+    def log_densities(self, distances: Array) -> Array:
+        """Of the rows at those `distances`, less a constant that depends only on the width."""
+        return np.asarray(-(distances + np.log(self.variances) @ _dimensions(self.axes)) / 2)
 
 
 def _polar(vectors: Array) -> tuple[Array, Array]:

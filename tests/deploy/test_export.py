@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import linmap
-from linmap_core.deploy.export import map_name
 from linmap_core.maps.steps import STEPS
+from linmap_core.study.selection import default_map
 from tests.samples import RUNS
 
 PAGE = Path(__file__).parents[2] / "docs" / "deploying.md"
@@ -31,7 +31,7 @@ def study():
     ],
 )
 def test_a_map_is_found_as_people_type_it(study, given, name):
-    assert map_name(study, given) == name
+    assert study.map_name(given) == name
 
 
 def test_the_command_writes_the_named_or_the_leading_map(study, cli, tmp_path):
@@ -39,8 +39,8 @@ def test_the_command_writes_the_named_or_the_leading_map(study, cli, tmp_path):
     study.save(saved)
     assert cli("export", saved, "--map", out, "--result", "new->Old").code == 0
     assert np.array_equal(linmap.load_map(out).transform(Y), study.map("new → Old").transform(Y))
-    assert study.leader("mapped").name in cli("export", saved, "--map", out).err
-    unknown = cli("export", saved, "--map", out, "--result", "a->b")
+    assert study.leader("mapped").name in cli("export", saved, "--map", out, "--force").err
+    unknown = cli("export", saved, "--map", out, "--result", "a->b", "--force")
     assert unknown.code == 2 and "Old → new (cca)" in unknown.err
     assert cli("export", saved, "--map", saved).code == 2
 
@@ -50,11 +50,14 @@ def test_any_tasks_map_is_exported_and_converts_its_source(
     task, fresh_study, sample_folder, cli, tmp_path
 ):
     study, (saved, source, out) = fresh_study(task), (tmp_path / n for n in ("m", "x.npy", "y.npy"))
-    name = map_name(study)
+    name = default_map(study)
     np.save(source, study.vectors(study.maps[name].source))
     assert name in cli("export", sample_folder / f"{task}.linmap", "--map", saved).err
-    assert cli("apply", saved, source, "--out", out).code == 0
-    assert np.load(out) == pytest.approx(study.vectors(name), abs=1e-4)
+    done = cli("apply", saved, source, "--out", out, "--no-normalise")
+    assert done.code == 0, done.err
+    vectors = np.load(source)
+    expected = study.map(name).transform(vectors) * vectors.any(axis=1, keepdims=True)
+    assert np.load(out) == pytest.approx(expected, abs=1e-4)
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,22 @@
 """The exported model, loaded by sentence-transformers and searched with FAISS."""
 
+import json
+from copy import copy
+
 import faiss
 import numpy as np
 import pytest
 from sentence_transformers import SentenceTransformer
-from sentence_transformers.sentence_transformer.modules import Normalize, Pooling, Transformer
+from sentence_transformers.sentence_transformer.modules import (
+    Normalize,
+    Pooling,
+    StaticEmbedding,
+    Transformer,
+)
+from transformers import AutoTokenizer
 
 import linmap
+from linmap_core.context import within
 from linmap_core.maps.steps import STEPS
 from linmap_core.spaces import unit
 
@@ -41,7 +51,12 @@ def test_its_queries_find_their_documents_in_the_targets_faiss_index(
 
 @pytest.mark.parametrize(
     ("suffix", "steps"),
-    [("", ()), ("@1:mean", (*STEPS, "normalise")), ("[prompt=see ]", ["centre"])],
+    [
+        ("", ()),
+        ("@1:mean", (*STEPS, "normalise")),
+        ("[prompt=see ]", ["centre"]),
+        ("[query=find ]", ()),
+    ],
 )
 def test_it_keeps_the_sources_modules_layer_and_prompts_and_the_maps_steps(
     suffix, steps, published, tiny_wide_bert, texts, tmp_path
@@ -50,9 +65,12 @@ def test_it_keeps_the_sources_modules_layer_and_prompts_and_the_maps_steps(
     fitted = linmap.fit_map(source, linmap.encode(tiny_wide_bert, texts), steps=steps)
     linmap.export_sentence_transformer(fitted, tmp_path / "m", model=published)
     loaded = SentenceTransformer(str(tmp_path / "m"))
-    assert loaded.encode(texts) == pytest.approx(fitted.transform(source), abs=1e-3)
+    as_target = unit if fitted.unit_target_ else np.asarray
+    assert loaded.encode(texts) == pytest.approx(as_target(fitted.transform(source)), abs=1e-3)
     queries = linmap.encode(published + suffix, texts, role="query")
-    assert loaded.encode_query(texts) == pytest.approx(fitted.transform(queries), abs=1e-3)
+    assert loaded.encode_query(texts) == pytest.approx(
+        as_target(fitted.transform(queries)), abs=1e-3
+    )
 
 
 def test_what_cannot_be_exported_says_why(text_map, tiny_bert, tiny_gpt2, texts, tmp_path):
@@ -67,3 +85,64 @@ def test_what_cannot_be_exported_says_why(text_map, tiny_bert, tiny_gpt2, texts,
     assert not list(tmp_path.iterdir())
     with pytest.raises(linmap.InputError, match="is in use"):
         linmap.export_sentence_transformer(text_map, tiny_bert, model=tiny_bert)
+
+
+@pytest.mark.parametrize("steps", [(), ["normalise"]])
+@pytest.mark.parametrize("is_static", [True, False])
+def test_truncated_and_static_models_give_unit_vectors_for_a_unit_target(
+    is_static, steps, tiny_bert, tiny_wide_bert, texts, tmp_path
+):
+    static = [StaticEmbedding(AutoTokenizer.from_pretrained(tiny_bert), embedding_dim=16)]
+    modules = static if is_static else [Transformer(tiny_bert), Pooling(32, "mean")]
+    model = str(tmp_path / "cut")
+    SentenceTransformer(modules=modules, truncate_dim=8).save(model, create_model_card=False)
+    source, target = linmap.encode(model, texts), unit(linmap.encode(tiny_wide_bert, texts))
+    space = linmap.Space("index", similarity="dot")
+    fitted = linmap.fit_map(source, linmap.Embeddings(space, target), steps=steps)
+    linmap.export_sentence_transformer(fitted, tmp_path / "m", model=model)
+    loaded = SentenceTransformer(str(tmp_path / "m"))
+    assert (source.shape[1], loaded.similarity_fn_name) == (8, "dot")
+    assert loaded.encode(texts) == pytest.approx(unit(fitted.transform(source)), abs=1e-4)
+
+
+def test_both_sides_of_a_shared_space_are_exported(tiny_bert, tiny_wide_bert, texts, tmp_path):
+    source, target = (linmap.encode(model, texts) for model in (tiny_bert, tiny_wide_bert))
+    fitted = linmap.fit_map(source, target, "shared")
+    for side, model, expected in [
+        ("source", tiny_bert, fitted.transform(source)),
+        ("target", tiny_wide_bert, fitted.prepare_target(target)),
+    ]:
+        linmap.export_sentence_transformer(fitted, tmp_path / side, model, side=side)
+        encoded = SentenceTransformer(str(tmp_path / side)).encode(texts)
+        assert encoded == pytest.approx(expected, abs=1e-3)
+
+
+def test_only_an_earlier_export_is_replaced_and_only_with_force(text_map, tiny_bert, tmp_path):
+    def export(verdict):
+        fitted = copy(text_map).advise("queries", verdict)
+        linmap.export_sentence_transformer(fitted, tmp_path / "m", tiny_bert)
+        return json.loads((tmp_path / "m" / "linmap.json").read_bytes())["verdict"]
+
+    assert (export("First."), export("Second.")) == ("First.", "Second.")
+    with within(force=False), pytest.raises(linmap.InputError, match="--force"):
+        export("Third.")
+    (tmp_path / "m" / "notes.txt").touch()
+    with pytest.raises(linmap.InputError, match="is in use"):
+        export("Third.")
+
+
+def test_a_full_disk_gives_a_message_and_leaves_nothing(text_map, tiny_bert, tmp_path, monkeypatch):
+    resource, save = pytest.importorskip("resource"), SentenceTransformer.save
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+
+    def save_with_little_room(*args, **options):
+        resource.setrlimit(resource.RLIMIT_FSIZE, (2000, limits[1]))
+        try:
+            save(*args, **options)
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+
+    monkeypatch.setattr(SentenceTransformer, "save", save_with_little_room)
+    with pytest.raises(linmap.InputError, match="Free some space"):
+        linmap.export_sentence_transformer(text_map, tmp_path / "m", tiny_bert)
+    assert not list(tmp_path.iterdir())

@@ -62,6 +62,6 @@ def test_a_saved_map_still_notices_but_trusts_embeddings_of_its_space(tmp_path):
     assert "source, A: their length" in context.notes[0]
 
 
-def test_rows_on_many_subjects_pass_a_map_that_was_fitted_on_one():
+def test_rows_on_other_subjects_pass_a_map_that_was_fitted_on_one():
     assert not notes(model(0, cone=0.6), model(1, cone=0.1))
-    assert "mean direction" in notes(model(0, cone=0.6), model(1, cone=0.6))
+    assert not notes(model(0, cone=0.6), model(1, cone=0.6))
