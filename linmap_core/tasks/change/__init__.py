@@ -115,7 +115,7 @@ TASK = Task(
     terms={
         BY_NOISE: "Each word has its own cut, which 19 in 20 shuffles of the periods stay above. "
         "The line marks the median of those cuts. Moving it gives all words one cut.",
-        BY_TENTH: "With no shuffled periods to show the noise, the line flags a tenth of the words.",
+        BY_TENTH: "With no shuffled periods to show the noise, a tenth of the words is flagged.",
     },
     predictions=_predictions,
     errors=_errors,

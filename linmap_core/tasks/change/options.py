@@ -54,7 +54,8 @@ class ChangeOptions(Options):
 
     data: Any = option(
         None,
-        "demo, sotu, rushifteval, a folder of periods, SemEval's folder, or DWUG usage tables.",
+        "demo, sotu, rushifteval, a folder of periods, a table of dated texts, SemEval's folder, "
+        "or DWUG usage tables.",
         holds="files",
     )
     models: tuple[str, ...] = models_option(

@@ -3,21 +3,26 @@ import shlex
 import shutil
 import sys
 from importlib import metadata
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.stats import spearmanr
 
+from linmap import predictions
 from linmap_core.errors import InputError
 from linmap_core.files import DEMO_STUDIES
-from linmap_core.study import open_study
+from linmap_core.study import Selection, open_study
+from linmap_core.study.views import JudgedPairs, Sweeps
 from linmap_core.tasks.change import evidence
 from linmap_core.tasks.change.options import PRESETS, ChangeOptions
 from linmap_core.tasks.change.periods import PeriodPair
-from linmap_core.tasks.change.views import predictions, ranked_words
+from linmap_core.tasks.change.views import ranked_words
+from linmap_core.tasks.registry import errors_of
 from linmap_core.tasks.runs import run_task
 
+RELEASED = Path(__file__).parents[2] / "release"
 PAIR = PeriodPair("1900", "2000")
 
 
@@ -49,13 +54,13 @@ def test_each_ranking_has_its_own_control_of_several_shuffles(study):
         assert baselines == {"no alignment", "change in frequency", control}
         own = study.result(control)
         assert study.result(name).scores["control_spearman"] == own.scores["spearman"]
-        assert len(own.facts.control_draws) == 5
+        assert len(own.control_draws) == 5
     assert study.finding.startswith("ort-16-forms (the default) ranks")
-    assert "of 5 shuffles" in study.finding
+    assert "of 5 shuffled controls" in study.finding
 
 
 def test_predictions_rank_the_words_and_flag_as_many_as_the_slider(study):
-    table = predictions(study, None, None)
+    table = predictions(study)
     assert table.iloc[0][["word", "periods", "rank"]].tolist() == ["flipped", "1900 : 2000", 1]
     assert table["change"].tolist() == ranked_words(study, "ort-16-forms", PAIR)["change"].tolist()
     name = "1900 → 2000 (cca)"
@@ -63,6 +68,51 @@ def test_predictions_rank_the_words_and_flag_as_many_as_the_slider(study):
         assert predictions(study, name, row.threshold)["flagged"].sum() == row.flagged_words
     with pytest.raises(InputError, match="no ranking called 'no alignment'"):
         predictions(study, "no alignment", None)
+
+
+@pytest.mark.parametrize("which", ["fresh", "change.linmap", "format_2/change-usages.linmap"])
+def test_every_view_of_a_pair_of_periods_flags_the_words_beyond_noise(which, study):
+    study = study if which == "fresh" else open_study(RELEASED / which)
+    selection = Selection.of(study, study.presentation.opening)
+    table = predictions(study, selection.name)
+    assert table["flagged"].any()
+    assert table["flagged"].equals(table["beyond_noise"])
+    at_line = Sweeps(selection.sweep).at(selection.threshold).iloc[0]
+    assert at_line["flagged_words"] == table["flagged"].sum() == len(errors_of(selection))
+    is_target = JudgedPairs.of(study).frame["pair_type"] == "target word"
+    assert (~selection.accepted())[is_target].sum() == table["flagged"].sum()
+    beside = Selection.of(study, selection.name, selection.threshold + selection.step).on_step()
+    flagged = predictions(study, selection.name, beside.threshold)["flagged"]
+    assert beside.scores()["flagged_words"] == flagged.sum()
+
+
+@pytest.mark.parametrize("date", ["{}", "{}-03-21", "21.03.{}", "3/21/{} 10:30", "{}0321"])
+def test_a_table_of_dated_texts_gives_what_its_folder_does(date, world, quick, tmp_path):
+    rows = [
+        (date.format(path.stem), line)
+        for path in sorted((world / "periods").iterdir())
+        for line in path.read_text("utf-8").splitlines()
+    ]
+    data = frame = pd.DataFrame(rows, columns=["Date", "Text"])
+    if date != "{}":
+        frame.to_csv(data := tmp_path / "texts.csv", sep=";", index=False)
+    options = quick | {"runs": 1, "control": False, "maps": ["orthogonal"]} | gold_of(world)
+    found, wanted = (run_task("change", source, **options) for source in (data, world / "periods"))
+    pd.testing.assert_frame_equal(found.tables["changes"], wanted.tables["changes"])
+
+
+def test_a_date_with_no_full_year_is_refused_by_its_row(tmp_path, cli):
+    (tmp_path / "t.csv").write_text("date,text\n1990-01-02,One.\n01/02/03,Two.\n")
+    refused = cli("change", tmp_path / "t.csv")
+    assert (refused.code, "t.csv, row 3: date is '01/02/03'" in refused.err) == (2, True)
+
+
+def test_without_text_a_ranking_is_refused_and_the_finding_names_no_word(world, quick):
+    found = run_task("change", world / "periods", **quick | {"runs": 1, "maps": ["orthogonal"]})
+    assert "flipped" in found.finding
+    assert "flipped" not in found.finding.without_text
+    with pytest.raises(InputError, match="--no-text"):
+        predictions(found, text=False)
 
 
 def test_the_command_exports_predictions(study, cli, tmp_path):
@@ -79,10 +129,10 @@ def test_a_warm_start_leaves_the_periods_aligned_and_still_finds_the_change(stud
     options = quick | {"runs": 1, "control": False, "lemmatise": ["none"]}
     preset = "cca-300-pre-/post-trained"
     warm = run_task("change", world / "periods", preset=preset, **gold_of(world), **options)
-    assert warm.display.primary == "cca-16-forms-pre-/post-trained"
+    assert warm.primary.name == "cca-16-forms-pre-/post-trained"
     assert study.result("no alignment").scores["top1"] < 0.1
     assert warm.result("no alignment").scores["top1"] > 0.5
-    assert predictions(warm, None, None)["word"][0] == "flipped"
+    assert predictions(warm)["word"][0] == "flipped"
 
 
 def test_a_target_missing_from_a_period_is_listed_and_not_scored(study):
@@ -91,7 +141,7 @@ def test_a_target_missing_from_a_period_is_listed_and_not_scored(study):
     assert result.details["pairs"][str(PAIR)]["missing"] == ["newcomer"]
     assert result.scores["coverage"] == pytest.approx(5 / 6)
     assert "newcomer" not in set(study.tables["changes"]["word"])
-    assert "'newcomer' in 1900" in " ".join(study.notes)
+    assert "newcomer in 1900" in " ".join(study.notes)
 
 
 def test_only_the_word_that_moved_stands_out_from_the_noise(study):
@@ -159,18 +209,19 @@ def test_periods_are_the_spaces_of_the_shared_tables(study):
     name = "1900 → 2000 (cca)"
     assert (study.result(name).source, study.result(name).target) == PAIR
     assert study.vectors(name).shape == study.embeddings["2000"].shape
-    means = study.tables["similarities"].groupby("pair_type")[name].mean()
+    pairs = JudgedPairs.of(study)
+    means = pd.Series(pairs.scores(name)).groupby(pairs.frame["pair_type"]).mean()
     assert means["same word"] > means["target word"] > means["random"]
     sweep = study.tables["sweeps"].query("result == @name")
     assert sweep["flagged_words"].iloc[[0, -1]].tolist() == [0, 5]
-    assert study.tables["breakdown"].query("result == @name")["count"].sum() == 5
+    assert len(errors_of(Selection.of(study, name, threshold=2))) == 5
     assert study.tables["items"].query("label == 'flipped'")["split"].item() == "test"
 
 
 def test_several_widths_combine_into_the_main_result(world, quick):
     options = quick | {"widths": [12, 16], "runs": 1, "combine": True, "maps": ["cca"]}
     combined = run_task("change", world / "periods", **gold_of(world), **options)
-    assert combined.extras["primary"] == "cca-12to16-agg-forms"
+    assert combined.primary.name == "cca-12to16-agg-forms"
     names = ("cca-12to16-agg-forms", "cca-12-forms", "cca-16-forms")
     both, narrow, wide = (ranked_words(combined, name, PAIR)["order"] for name in names)
     np.testing.assert_allclose(both.sort_index(), (narrow + wide).sort_index() / 2, rtol=1e-6)
@@ -195,7 +246,7 @@ def test_a_preset_is_a_set_of_values_that_options_override(preset, method, lemma
 
 def test_a_preset_runs_on_usages_under_its_own_name(usage_table):
     found = run_task("change", usage_table, preset="cca-150-OT", min_count=1)
-    assert found.extras["primary"] == "cca-150-OT"
+    assert found.primary.name == "cca-150-OT"
     assert "hardly align" in " ".join(found.notes)
 
 
@@ -242,8 +293,8 @@ def test_an_encoder_scores_usage_tables_by_layer_measure_and_dimensions(usage_ta
         "change", usage_table, models=[tiny_bert], layers=[1, 2], dimensions=["standardised", "raw"]
     )
     assert len([r for r in found.results if not r.source]) == 8
-    assert found.extras["primary"] == "tiny-bert@1, standardised, prototype"
-    table = ranked_words(found, found.extras["primary"], PeriodPair("1", "2"))
+    assert found.primary.name == "tiny-bert@1, standardised, prototype"
+    table = ranked_words(found, found.primary.name, PeriodPair("1", "2"))
     assert (set(table.index[:2]), table.index[-1]) == ({"ee", "ff"}, "aa")
     assert table["excess"]["ff"] > 0 > table["excess"]["aa"]
     assert ((table["low"] <= table["change"]) & (table["change"] <= table["high"])).all()
@@ -262,7 +313,7 @@ def test_dev_words_choose_an_encoders_layer_dimensions_and_measure(
     assert rankings[0].name == "tiny-bert@1-2, standardised, prototype"
     best = max(rankings, key=lambda r: r.scores["dev_spearman"])
     assert str(found.winner("native")) == f"{best.name} (chosen on dev)"
-    assert found.result("1 ↔ 2 (tiny-bert)").facts.ranking == best.name
+    assert found.result("1 ↔ 2 (tiny-bert)").part_of == best.name
     assert found.counts == {"periods": 2, "words": 3, "dev_words": 3, "usages": 120}
 
 
@@ -278,7 +329,7 @@ def test_an_encoder_that_gives_every_usage_one_vector_is_refused(tmp_path, tiny_
 def test_a_compact_study_of_oddly_scaled_vectors_has_the_same_words(study, world, tmp_path, scale):
     write_vectors(study, tmp_path, scale)
     found = run_task("change", tmp_path, compact=True, **gold_of(world))
-    assert predictions(found, None, None)["word"][0] == "flipped"
+    assert predictions(found)["word"][0] == "flipped"
     near = (evidence.neighbours(own, "still", "1900")["word"].tolist() for own in (found, study))
     assert next(near) == next(near)
 

@@ -1,4 +1,4 @@
-"""A period's text, streamed from files or taken from usages."""
+"""A period's text, streamed from files, or taken from a table of texts or of usages."""
 
 import hashlib
 import re
@@ -44,11 +44,27 @@ class TextCorpus:
     def sentences(self) -> Iterator[str]:
         for file in track(f"Reading {self.name}", self.files):
             for lines in _lines(file):
-                for line in lines.splitlines():
-                    for own in (
-                        [line] if self.is_lemmatised else split_sentences(line, self.language)
-                    ):
-                        yield from _PIECE.findall(own)
+                yield from _sentences(lines, self.language, self.is_lemmatised)
+
+    def tokenised(self, lexicon: Lexicon) -> Iterator[list[str]]:
+        return map(lexicon.words, self.sentences())
+
+
+@dataclass(frozen=True, eq=False)
+class TableCorpus:
+    """The texts of a table's rows."""
+
+    name: str
+    texts: tuple[str, ...]
+    language: str | None = None
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return content_key(self.texts, self.language)
+
+    def sentences(self) -> Iterator[str]:
+        for text in self.texts:
+            yield from _sentences(text, self.language)
 
     def tokenised(self, lexicon: Lexicon) -> Iterator[list[str]]:
         return map(lexicon.words, self.sentences())
@@ -75,7 +91,13 @@ class UsageCorpus:
             yield [*lexicon.words(text[:start]), *marked, *lexicon.words(text[end:])]
 
 
-Corpus = TextCorpus | UsageCorpus
+Corpus = TextCorpus | TableCorpus | UsageCorpus
+
+
+def _sentences(text: str, language: str | None, by_line: bool = False) -> Iterator[str]:
+    for line in text.splitlines():
+        for sentence in [line] if by_line else split_sentences(line, language):
+            yield from _PIECE.findall(sentence)
 
 
 def _lines(file: File) -> Iterator[str]:

@@ -62,7 +62,8 @@ def read_folder(path: Path, wanted: Sequence[str] = (), besides: Collection[Path
     if left := ["/".join(place) for place, file in files.items() if id(file) not in used]:
         warn(
             f"{len(left):,} of the {len(files):,} files hold no text of a chosen period, and "
-            f"were left out: {', '.join(map(repr, left[:5]))}{', …' if left[5:] else '.'}"
+            "were left out.",
+            left,
         )
     return Folder(periods, version == "lemma", targets, gold)
 

@@ -91,7 +91,7 @@ def _open(path: str | File) -> tuple[Table, str, dict[str, str]]:
     else:
         has_header = column_key(cell) in _HEADERS and len(frame) > 1
     header = {str(place): cell if has_header else "" for place, cell in first.items()}
-    return Table(table.name, frame.iloc[int(has_header) :]), str(words), header
+    return Table(table.name, frame.iloc[1:] if has_header else frame), str(words), header
 
 
 def _is_score(cell: str) -> bool:

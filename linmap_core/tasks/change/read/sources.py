@@ -8,16 +8,19 @@ import pandas as pd
 
 from linmap_core.context import warn
 from linmap_core.errors import InputError
+from linmap_core.inputs.archives import members
+from linmap_core.inputs.batches import Data
 from linmap_core.inputs.registry import DATA_SETS, data_folder
 from linmap_core.inputs.text import File
 from linmap_core.tasks.change.data import ChangeData
 from linmap_core.tasks.change.options import ChangeOptions
 from linmap_core.tasks.change.periods import assign_periods
-from linmap_core.tasks.change.read.corpora import Corpus, TextCorpus, UsageCorpus
+from linmap_core.tasks.change.read.corpora import Corpus, TableCorpus, TextCorpus, UsageCorpus
+from linmap_core.tasks.change.read.dated import has_usages, read_dated_texts
 from linmap_core.tasks.change.read.folders import VECTOR_SUFFIXES, Folder, read_folder, suffix
 from linmap_core.tasks.change.read.gold import Gold, read_gold, read_targets
 from linmap_core.tasks.change.read.pretrained import read_pretrained
-from linmap_core.tasks.change.read.usages import Usage, read_usages, usage_files
+from linmap_core.tasks.change.read.usages import Usage, read_usages
 from linmap_core.tasks.change.words import Spelling, plain
 
 _REGISTERED = {"demo": "sotu", "sotu": "sotu", "rushifteval": "rushifteval"}
@@ -35,17 +38,19 @@ def read_data(options: ChangeOptions) -> ChangeData:
     if registered := _REGISTERED.get(str(options.data)):
         home, data_set = data_folder(registered), DATA_SETS[registered]
         archive = home / ("sotu.zip" if registered == "sotu" else "durel.zip")
-        data, folder = _read_periods(archive, options, set(), None)
+        data, folder = _read_periods(archive, options, set(), {})
         data = replace(data, title=data_set.title, credits=[data_set.attribution])
         if registered == "rushifteval" and not gold:
             gold, dev_gold = home / "annotated_testset.tsv", home / "annotated_devset.tsv"
             measures, gold_periods = "similarity", _RUSHIFTEVAL_PERIODS
     elif options.data is not None:
-        home = Path(options.data).expanduser()
+        source = options.data
+        source = source if isinstance(source, pd.DataFrame) else Path(source).expanduser()
         besides = {Path(str(p)).expanduser().resolve() for p in (targets, gold, dev_gold) if p}
-        data, folder = _read_periods(home, options, besides, columns)
+        data, folder = _read_periods(source, options, besides, columns)
         targets, gold = targets or folder.targets, gold or folder.gold
-        vectors = vectors or _vector_files(home, folder)
+        if not vectors and _has_vectors(folder):
+            vectors = _vector_files(source, folder)
     elif vectors:
         periods = assign_periods(vectors, options.periods or list(vectors), "--vectors")
         data, folder = ChangeData("Pre-trained vectors", list(periods)), Folder({})
@@ -71,29 +76,53 @@ def read_data(options: ChangeOptions) -> ChangeData:
 
 
 def _read_periods(
-    path: Path, options: ChangeOptions, besides: set[Path], columns: Mapping[str, str] | None
+    source: Path | pd.DataFrame, options: ChangeOptions, besides: set[Path], columns: dict[str, str]
 ) -> tuple[ChangeData, Folder]:
-    if not path.exists():
+    if isinstance(source, pd.DataFrame):
+        return _read_table(source, "DataFrame", options, columns), Folder({})
+    if not source.exists():
         raise InputError(
-            f"{path}: there is no such file or folder. Give a path, or one of: "
+            f"{source}: there is no such file or folder. Give a path, or one of: "
             f"{', '.join(_REGISTERED)}."
         )
-    title = path.resolve().stem
-    if tables := usage_files(path):
-        usages = read_usages(tables, columns)
-        periods = assign_periods({u.period for u in usages}, options.periods, str(path))
-        period_of = {label: name for name, labels in periods.items() for label in labels}
-        kept = [replace(u, period=period_of[u.period]) for u in usages if u.period in period_of]
-        if left := len(usages) - len(kept):
-            warn(f"{left:,} of the {len(usages):,} usages are of other periods, and were left out.")
-        return ChangeData(title, list(periods), usages=kept), Folder({})
-    folder = read_folder(path, options.periods, besides)
+    title = source.resolve().stem
+    if not source.is_dir() and source.suffix.lower() != ".zip":
+        return _read_table(source, title, options, columns), Folder({})
+    if tables := members(source, "uses.*"):
+        return _of_usages(read_usages(tables, columns), title, options), Folder({})
+    folder = read_folder(source, options.periods, besides)
     corpora: dict[str, Corpus] = {
-        name: TextCorpus(name, tuple(own), options.language, folder.is_lemmatised)
-        for name, own in folder.periods.items()
+        name: TextCorpus(name, tuple(files), options.language, folder.is_lemmatised)
+        for name, files in folder.periods.items()
         if not _has_vectors(folder)
     }
     return ChangeData(title, list(folder.periods), corpora), folder
+
+
+def _read_table(
+    source: Data, title: str, options: ChangeOptions, columns: dict[str, str]
+) -> ChangeData:
+    if has_usages(source, columns):
+        return _of_usages(read_usages([source], columns), title, options)
+    by_year = read_dated_texts(source, columns)
+    corpora: dict[str, Corpus] = {}
+    left = sum(map(len, by_year.values()))
+    for name, years in assign_periods(by_year, options.periods, title).items():
+        texts = tuple(text for year in years for text in by_year[year])
+        corpora[name] = TableCorpus(name, texts, options.language)
+        left -= len(texts)
+    if left:
+        warn(f"{left:,} texts are of other years, and were left out.")
+    return ChangeData(title, list(corpora), corpora)
+
+
+def _of_usages(usages: list[Usage], title: str, options: ChangeOptions) -> ChangeData:
+    periods = assign_periods({usage.period for usage in usages}, options.periods, title)
+    period_of = {label: name for name, labels in periods.items() for label in labels}
+    kept = [replace(u, period=period_of[u.period]) for u in usages if u.period in period_of]
+    if left := len(usages) - len(kept):
+        warn(f"{left:,} of the {len(usages):,} usages are of other periods, and were left out.")
+    return ChangeData(title, list(periods), usages=kept)
 
 
 def _has_vectors(folder: Folder) -> bool:
@@ -101,8 +130,6 @@ def _has_vectors(folder: Folder) -> bool:
 
 
 def _vector_files(path: Path, folder: Folder) -> dict[str, str]:
-    if not _has_vectors(folder):
-        return {}
     for name, own in folder.periods.items():
         if len(own) > 1 or suffix(own[0].name) not in VECTOR_SUFFIXES or not path.is_dir():
             raise InputError(
@@ -154,9 +181,9 @@ def _with_gold(
         raise InputError(f"{both[0]!r} is a dev word and also a test word. Keep it in one file.")
     is_dated = all(any(map(str.isdigit, period)) for period in data.periods)
     if len(data.periods) > 2 and not options.periods and not is_dated:
-        warn(
-            f"The periods were taken in this order: {', '.join(data.periods)}. If the gold "
-            "columns assume another, give it with --periods."
+        raise InputError(
+            f"The names of the periods {', '.join(data.periods)} do not show their order, on which "
+            "the gold's columns depend. Give it with --periods, the earliest first."
         )
     sign = -1 if test.measures == "similarity" else 1
     return replace(data, gold=scores, dev_gold=dev_scores, gold_sign=sign)
@@ -173,17 +200,18 @@ def _with_targets(data: ChangeData, listed: list[str], lemmas: list[str]) -> Cha
         warn(f"{repeats:,} of the {len(written):,} targets repeat an earlier one, and count once.")
     if twins := [word for word in words if word in spelling.apart]:
         warn(
-            f"{len(twins):,} targets, such as {twins[0]!r}, differ from another word only by "
-            "letter case or by ё. Each counts only where it is written just so."
+            f"{len(twins):,} targets differ from another word only by letter case or by ё. Each "
+            "counts only where it is written just so.",
+            twins,
         )
     lowered = [word for word in written if spelling(word) != plain(word)]
     if lowered and not data.usages and not data.pretrained:
         warn(
-            f"Texts are read in lower case, so {lowered[0]!r} counts together with "
-            f"{spelling(lowered[0])!r} ({len(lowered):,} targets are like this). To tell them "
-            "apart, list both as targets."
+            f"Texts are read in lower case, so {len(lowered):,} targets with capitals count "
+            "together with their lower-case forms. To tell the two apart, list both as targets.",
+            lowered,
         )
     dotless = [word for word in written if "ı" in word or "İ" in word]
     if dotless and spelling.language is None and not data.usages:
-        warn(f"{dotless[0]!r} looks Turkish. Give --language tr, which lowers I to ı.")
+        warn("Some targets look Turkish. Give --language tr, which lowers I to ı.", dotless)
     return replace(data, targets=words if listed else sorted(words))

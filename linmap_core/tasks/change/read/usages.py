@@ -1,18 +1,17 @@
 """Usages of target words, and the reader of DWUG tables."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
-from pathlib import Path
+from pathlib import PurePath
 
 import regex
 
 from linmap_core.context import track, warn
 from linmap_core.errors import InputError
-from linmap_core.inputs.archives import members
+from linmap_core.inputs.batches import Data
 from linmap_core.inputs.tables import Table, read_table
-from linmap_core.inputs.text import File
 from linmap_core.tasks.change.words import TAG, Spelling
 
 COLUMNS = ("lemma", "grouping", "context", "indexes_target_token")
@@ -44,40 +43,34 @@ class _Fault(Enum):
     UNLIKE = "have a span that looks unlike its lemma, and were kept as irregular forms"
 
 
-def usage_files(path: Path) -> list[File]:
-    """The table at `path`, or the files named uses.* in a folder or a zip."""
-    if path.is_dir() or path.suffix.lower() == ".zip":
-        return members(path, "uses.*")
-    return [path]
-
-
-def read_usages(files: list[File], columns: Mapping[str, str] | None = None) -> list[Usage]:
+def read_usages(files: Sequence[Data], columns: Mapping[str, str] | None = None) -> list[Usage]:
     """Each distinct usage once: published sets repeat one for every pair it was judged in.
 
     Lemmas are as the table writes them.
     """
     usages: list[Usage] = []
-    faults: dict[_Fault, list[tuple[File, int, Usage]]] = {}
+    faults: dict[_Fault, list[tuple[str, int, Usage]]] = {}
     rows = 0
     for file in track("Reading usages", files):
         table = read_table(file, COLUMNS, columns=columns, quoted=False)
         rows += len(table)
         for row, usage in _usages(table):
             if fault := _fault(usage):
-                faults.setdefault(fault, []).append((file, row, usage))
+                faults.setdefault(fault, []).append((table.name, row, usage))
             if fault in (None, _Fault.UNLIKE):
                 usages.append(usage)
     for fault, found in faults.items():
         file, row, usage = found[0]
-        held = f"{usage.context[usage.start : usage.end][:40]!r} for {usage.word!r}"
+        held = usage.context[usage.start : usage.end][:40]
         if not usages or (fault is _Fault.MISS and len(found) > _MOST_MISSES * rows):
             raise InputError(
-                f"{file}, row {row}: the span holds {held}, and {len(found):,} of the {rows:,} "
-                f"spans miss their word like it. {_HOW_TO_COUNT}"
+                f"{file}, row {row}: the span holds {held!r} for {usage.word!r}, and "
+                f"{len(found):,} of the {rows:,} spans miss their word like it. {_HOW_TO_COUNT}"
             )
         warn(
-            f"{len(found):,} of the {rows:,} usages {fault.value}. The first, in row {row} of "
-            f"{file.name}, holds {held}."
+            f"{len(found):,} of the {rows:,} usages {fault.value}. The first is in row {row} of "
+            f"{PurePath(file).name}.",
+            [f"{held} for {usage.word}"],
         )
     distinct = list(dict.fromkeys(usages))
     if repeats := len(usages) - len(distinct):

@@ -4,13 +4,14 @@ import numpy as np
 import pytest
 
 from linmap_core.errors import InputError
+from linmap_core.inputs.archives import members
 from linmap_core.tasks.change.options import ChangeOptions
 from linmap_core.tasks.change.periods import assign_periods, pairs_of
 from linmap_core.tasks.change.read.corpora import TextCorpus
 from linmap_core.tasks.change.read.folders import read_folder
 from linmap_core.tasks.change.read.gold import read_gold, read_targets
 from linmap_core.tasks.change.read.sources import read_data
-from linmap_core.tasks.change.read.usages import read_usages, usage_files
+from linmap_core.tasks.change.read.usages import read_usages
 from linmap_core.tasks.change.words import Lexicon
 
 HEADER = "lemma\tpos\tgrouping\tcontext\tindexes_target_token\n"
@@ -27,7 +28,7 @@ def test_dwug_is_tab_separated_with_bare_quotation_marks_whatever_its_extension(
     write(tmp_path / "data/хор/uses.csv", HEADER + 'хор\tN\t1\t"Спел хор, и всё\t6:9\n')
     write(tmp_path / "data/bank/uses.csv", HEADER + 'Bank\tN\t2\t"A" bank, "so".\t4:8\n')
     write(tmp_path / "data/bank/judgments.csv", "not\tusages\n")
-    usages = read_usages(usage_files(tmp_path))
+    usages = read_usages(members(tmp_path, "uses.*"))
     assert [(u.word, u.period, u.context[u.start : u.end]) for u in usages] == [
         ("Bank", "2", "bank"),
         ("хор", "1", "хор"),

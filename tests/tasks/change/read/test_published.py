@@ -165,7 +165,7 @@ def test_a_span_may_mark_part_of_a_word_or_an_irregular_form(tmp_path, notes):
     ]
     assert len(uses(tmp_path, rows)) == 12
     assert len(notes) == 1
-    assert "'went' for 'go'" in notes[0]
+    assert "went for go" in notes[0]
 
 
 def test_cached_tokens_follow_the_encoding_and_keep_its_note(tmp_path):
