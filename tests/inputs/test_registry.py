@@ -12,11 +12,11 @@ import pytest
 from linmap_core.errors import InputError
 from linmap_core.inputs import limits, registry
 from linmap_core.inputs.archives import members
-from linmap_core.inputs.data_sets import DATA_SETS, Pinned, Repacked
+from linmap_core.inputs.registry import DATA_SETS, Pinned, Repacked
 from linmap_core.inputs.text import read_text
 
 DOCS = Path(__file__).parents[2] / "docs" / "inputs.md"
-ENTRIES = {"слово/b.txt": "data/слово/b.txt", "a.txt": "data/a.txt"}
+COMMIT = "abcd" * 10
 
 
 def repacked_checksum(contents):
@@ -27,8 +27,8 @@ def repacked_checksum(contents):
 def upstream(monkeypatch, empty_cache):
     """A loopback server that stands in for GitHub, and a registered set called toy on it."""
     files = {
-        "A+/one.txt": b"hello\n",
-        "two.txt": b"two",
+        "data/A+/one.txt": b"hello\n",
+        "data/two.txt": b"two",
         "data/a.txt": b"a",
         "data/слово/b.txt": b"b",
     }
@@ -36,7 +36,7 @@ def upstream(monkeypatch, empty_cache):
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
-            asked.append(path := unquote(self.path).removeprefix("/owner/repo/abc/"))
+            asked.append(path := unquote(self.path).removeprefix(f"/owner/repo/{COMMIT}/"))
             status = busy[path].pop() if busy.get(path) else 200 if path in files else 404
             self.send_response(status)
             self.end_headers()
@@ -47,12 +47,12 @@ def upstream(monkeypatch, empty_cache):
 
     pinned = (
         # As `git hash-object` prints it.
-        Pinned("sub/one.txt", "A+/one.txt", "git:ce013625030ba8dba906f756967f9e9ca394464a"),
-        Pinned("two.txt", "two.txt", hashlib.sha256(b"two").hexdigest()),
-        Repacked("all.zip", lambda _: ENTRIES, repacked_checksum([b"a", b"b"])),
+        Pinned("A+/one.txt", "git:ce013625030ba8dba906f756967f9e9ca394464a"),
+        Pinned("two.txt", hashlib.sha256(b"two").hexdigest()),
+        Repacked("all.zip", repacked_checksum([b"a", b"b"]), ["слово/b.txt", "a.txt"]),
     )
     toy = replace(
-        DATA_SETS["sotu"], name="toy", repository="owner/repo", commit="abc", files=pinned
+        DATA_SETS["sotu"], name="toy", repository="owner/repo", commit=COMMIT, files=pinned
     )
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
@@ -68,13 +68,13 @@ def upstream(monkeypatch, empty_cache):
 def test_a_set_downloads_once_and_is_repacked(upstream, cli):
     assert "not downloaded" in cli("data", "list").out
     folder = Path(cli("data", "get", "toy").out.strip())
-    assert (folder / "sub" / "one.txt").read_text() == "hello\n"
+    assert (folder / "A+" / "one.txt").read_text() == "hello\n"
     assert [read_text(member) for member in members(folder / "all.zip")] == ["a", "b"]
     assert registry.data_folder("toy") == folder
     assert sorted(upstream.asked) == sorted(upstream.files)
 
 
-@pytest.mark.parametrize("path", ["A+/one.txt", "two.txt", "data/a.txt"])
+@pytest.mark.parametrize("path", ["data/A+/one.txt", "data/two.txt", "data/a.txt"])
 def test_a_changed_file_is_discarded_and_a_later_try_works(upstream, path):
     right, upstream.files[path] = upstream.files[path], b"changed"
     with pytest.raises(InputError, match="pinned checksum"):
@@ -95,7 +95,7 @@ def test_a_broken_download_names_the_remedy_and_resumes(upstream):
 
 
 def test_a_busy_server_is_asked_again(upstream):
-    upstream.busy.update({"two.txt": [429], "data/a.txt": [429, 503, 429]})
+    upstream.busy.update({"data/two.txt": [429], "data/a.txt": [429, 503, 429]})
     assert (registry.data_folder("toy") / "two.txt").read_text() == "two"
     assert [upstream.asked.count(path) for path in upstream.files] == [1, 2, 4, 1]
 
@@ -108,6 +108,14 @@ def test_a_server_that_stays_busy_costs_nothing_that_arrived(upstream):
     upstream.asked.clear()
     registry.data_folder("toy")
     assert upstream.asked == ["data/слово/b.txt"]
+
+
+@pytest.mark.parametrize(
+    "fault", [{"commit": "main"}, {"licence": ""}, {"files": (Pinned("a", "1"),)}]
+)
+def test_a_record_needs_its_licence_commit_and_checksums(fault):
+    with pytest.raises(ValueError, match="xquad"):
+        replace(DATA_SETS["xquad"], **fault)
 
 
 def test_an_unknown_set_exits_2_with_the_names(cli):
@@ -123,7 +131,7 @@ def test_the_pins_describe_the_public_copies(public_data, name):
     for file in DATA_SETS[name].files:
         if isinstance(file, Repacked):
             with zipfile.ZipFile(folder / file.name) as archive:
-                names = sorted(file.entries(folder))
+                names = file.members(folder)
                 assert names == sorted(archive.namelist())
                 assert repacked_checksum(map(archive.read, names)) == file.checksum
         elif not file.checksum.startswith("git:"):

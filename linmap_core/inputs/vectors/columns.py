@@ -40,6 +40,7 @@ SAMPLE_ROWS = 200
 _UNNAMED = re.compile(r"|index(level\d+)?|rownames?|unnamed:\d+|\.\.\.1")
 _FRACTION = re.compile(r"\d[.,]\d")
 _LIST = re.compile(rf"[\[{{(]?\s*({NUMBER.pattern})(\s*,\s*|\s+)({NUMBER.pattern})", re.I | re.A)
+_LIST_START = re.compile(rf"[\[{{]\s*({NUMBER.pattern}),?$", re.I | re.A)
 # In fewer rows, a true dimension may hold only whole numbers by chance.
 _TELLING_ROWS = 10
 
@@ -50,6 +51,11 @@ def open_delimited(file: File) -> TableFile:
     """Vectors as pandas, R, NumPy and databases save them, with a header or without one."""
     reading = find_table(file, grids(file, separators=SEPARATORS + " "), is_expected=_holds_vector)
     rows, first = [cells for _, cells in reading.head], reading.first
+    if all(map(_cuts_a_list, rows[1:][-3:] or rows)):
+        raise InputError(
+            f"{file}, row {reading.head[-1][0]}: a list is cut into several cells. Put quotation "
+            "marks around each list, or separate the columns with tabs."
+        )
     while (
         first + 1 < len(rows)
         and rows[first][0].startswith("#")
@@ -168,8 +174,15 @@ def _is_header(cells: list[str], last_rows: list[list[str]]) -> bool:
 
 
 def _holds_vector(cells: list[str]) -> bool:
+    if _cuts_a_list(cells):
+        return False
     some = [cell.strip() for cell in cells[:25] + cells[25:][-25:]]
     return any(map(_is_list, some)) or sum(1 for cell in some if NUMBER.fullmatch(cell)) > 1
+
+
+def _cuts_a_list(cells: list[str]) -> bool:
+    """Whether the separator fell inside a list, and left a cell such as "[0.5"."""
+    return any(_LIST_START.search(cell[-40:]) for cell in cells[:-1])
 
 
 def _is_list(cell: str) -> bool:
