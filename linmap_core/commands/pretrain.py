@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from linmap_core.commands import common
+from linmap_core.context import current
 from linmap_core.errors import InputError
 
 
@@ -41,6 +42,7 @@ def command(
             vocabulary=vocabulary,
             seed=seed,
             device=device,
+            force=current().force,
         ).losses
     if as_json:
         common.print_json({"task": "pretrain", "losses": losses.to_dict("records")})

@@ -144,7 +144,7 @@ class EndpointEncoder(_ExternalEncoder):
 
     def _next_batch(self, waiting: Sequence[Passage]) -> Sequence[Passage]:
         sizes = np.cumsum([len((self._prompt + passage.text).encode()) for passage in waiting])
-        return waiting[: max(np.count_nonzero(sizes <= BATCH_BYTES), 1)]
+        return waiting[: max(int(np.count_nonzero(sizes <= BATCH_BYTES)), 1)]
 
     def _failure(self, error: Exception, batch: Sequence[Passage], key: str) -> InputError:
         import openai

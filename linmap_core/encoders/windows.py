@@ -75,7 +75,8 @@ def plan_windows(
     for number, passage in enumerate(passages):
         ids = tokenised[passage.text].ids
         covered = _covered_tokens(passage, tokenised[passage.text])
-        token_counts[number] = [ids[i] for i in covered].count(tokenizer.unknown), len(covered)
+        unknown = [i for i in covered if ids[i] == tokenizer.unknown]
+        token_counts[number] = len(unknown), len(covered)
         # The focus is what one window must hold whole. A whole text has none.
         focus = covered if passage.spans else []
         if markers and focus:

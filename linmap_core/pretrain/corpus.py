@@ -4,12 +4,14 @@ import random
 from pathlib import Path
 
 from linmap_core.errors import InputError
+from linmap_core.inputs.batches import TABLE_ENDINGS, open_texts
 from linmap_core.inputs.registry import data_folder
 from linmap_core.inputs.tables import read_table
-from linmap_core.inputs.text import read_text
+from linmap_core.inputs.text import ending, read_text
 
 _REGISTERED = {"sib200:asm": "asm_Beng", "sib200:ben": "ben_Beng", "sib200": "asm_Beng"}
-_TABLES = (".csv", ".tsv", ".jsonl", ".parquet", ".xlsx")
+# In a folder, a .json file is more often a note on the corpus than a part of it.
+_ENDINGS = {".txt", *TABLE_ENDINGS} - {".json"}
 _FEWEST_LINES, _MOST_HELD_OUT = 20, 2000
 
 
@@ -21,7 +23,7 @@ def read_lines(corpus: str | Path) -> list[str]:
         path = Path(corpus).expanduser()
     files = [path]
     if path.is_dir():
-        found = (file for file in path.rglob("[!.]*") if file.suffix.lower() in (".txt", *_TABLES))
+        found = (file for file in path.rglob("[!.]*") if file.suffix.lower() in _ENDINGS)
         # Beside each language's tables, SIB-200 keeps a list of its labels.
         files = sorted(file for file in found if not language or file.suffix == ".tsv")
     lines = (" ".join(line.split()) for file in files for line in _text(file).splitlines())
@@ -44,6 +46,7 @@ def split_lines(lines: list[str], seed: int) -> tuple[list[str], list[str]]:
 
 
 def _text(file: Path) -> str:
-    if file.suffix.lower() in _TABLES:
-        return "\n".join(read_table(file, ["text"]).strings("text", blank=True))
-    return read_text(file)
+    # Corpora are often named by their language, as in train.as, and such a file is plain lines.
+    if ending(file) not in (".txt", *TABLE_ENDINGS):
+        return read_text(file)
+    return "\n".join(read_table(open_texts(file), ["text"]).strings("text", blank=True))

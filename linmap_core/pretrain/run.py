@@ -33,7 +33,7 @@ from linmap_core.pretrain.tokens import (
 )
 
 # The record has no .json ending, since those files make up a model folder's revision.
-_RECORD, _CURVE = "pretraining.log", "loss.csv"
+_RECORD, _CURVE, _CHECKPOINTS = "pretraining.log", "loss.csv", "checkpoints"
 _EVALUATIONS, _MOST_STEPS_UNSAVED = 12, 1000
 _FEWEST_HELD_OUT_DRAWS = 600
 
@@ -79,15 +79,19 @@ def pretrain(
     vocabulary: int | None = None,
     seed: int = 0,
     device: str = "auto",
+    force: bool = False,
 ) -> Pretrained:
-    """Train into the folder `out`. The same call again goes on from the last checkpoint."""
+    """Train into the folder `out`. The same call again goes on from the last checkpoint.
+
+    force: replace a training with another corpus or other settings that `out` holds.
+    """
     settings = preset_settings(preset, steps=steps, batch=batch, vocabulary=vocabulary, seed=seed)
     folder, lines = Path(out).expanduser(), read_lines(corpus)
     device = resolve_device(device)
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     try:
-        _claim(folder, asdict(settings) | {"corpus": content_key(lines)})
+        _claim(folder, asdict(settings) | {"corpus": content_key(lines)}, force)
         with FileLock(folder / ".lock", timeout=0):
             if not (folder / _CURVE).exists():
                 _train(folder, lines, settings, device)
@@ -129,25 +133,30 @@ def albert(settings: PretrainingSettings, vocabulary: int) -> Any:
     return network
 
 
-def _claim(folder: Path, record: dict[str, Any]) -> None:
-    """A folder is empty, or it belongs to this very training."""
-    path = folder / _RECORD
+def _claim(folder: Path, record: dict[str, Any], force: bool) -> None:
+    """Make sure that the folder belongs to this very training. Other files are never removed."""
+    path, text = folder / _RECORD, json.dumps(record, indent=1)
     if path.exists():
-        if path.read_text("utf-8") != json.dumps(record, indent=1):
+        if path.read_text("utf-8") == text:
+            return
+        if not force:
             raise InputError(
                 f"{folder}: holds a training with another corpus or other settings (see "
-                f"{_RECORD}). Repeat those to resume it, or choose another --out."
+                f"{_RECORD}). Repeat those to resume it, choose another --out, or add --force."
             )
+        # The earlier model itself stays until the new one is saved over it.
+        with FileLock(folder / ".lock", timeout=0):
+            shutil.rmtree(folder / _CHECKPOINTS, ignore_errors=True)
+            (folder / _CURVE).unlink(missing_ok=True)
     elif folder.exists() and (folder.is_file() or any(folder.iterdir())):
         raise InputError(f"{folder}: is not an empty folder. Choose another --out.")
-    else:
-        with atomic_write(path) as scratch:
-            scratch.write_text(json.dumps(record, indent=1), "utf-8")
+    with atomic_write(path) as scratch:
+        scratch.write_text(text, "utf-8")
 
 
 def _train(folder: Path, lines: list[str], settings: PretrainingSettings, device: str) -> None:
     train_lines, held_lines = split_lines(lines, settings.seed)
-    work = folder / "checkpoints"
+    work = folder / _CHECKPOINTS
     if checkpoint := latest_checkpoint(work):
         tokenizer = transformers.AutoTokenizer.from_pretrained(checkpoint)
     else:

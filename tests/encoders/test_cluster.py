@@ -53,6 +53,7 @@ def test_a_scheduler_that_does_not_answer_is_named(tiny_bert, monkeypatch):
             encode(tiny_bert, ["text"])
 
 
+@pytest.mark.slow
 def test_a_lost_scheduler_is_named_and_finished_batches_are_kept(
     tiny_bert, empty_cache, passes, monkeypatch
 ):

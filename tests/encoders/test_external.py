@@ -37,6 +37,7 @@ def test_a_function_is_never_served_from_a_cache():
     assert (found.vectors.tolist(), found.space.name) == ([[5, 1, 1]], "embed")
 
 
+@pytest.mark.slow
 def test_a_function_needs_no_torch():
     code = "import sys, linmap; linmap.encode(lambda t: [[1]], ['a']); "
     subprocess.run([sys.executable, "-c", code + "assert 'torch' not in sys.modules"], check=True)

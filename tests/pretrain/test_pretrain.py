@@ -1,6 +1,7 @@
 """A tokenizer and an ALBERT from plain text."""
 
 import random
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ import torch
 
 import linmap
 from linmap_core.context import within
+from linmap_core.pretrain.corpus import read_lines
 from linmap_core.pretrain.presets import PRESETS
 from linmap_core.pretrain.run import _arguments, albert
 
@@ -42,6 +44,7 @@ def test_the_folder_is_a_model_that_keeps_vowel_signs(trained):
     assert not [file for file in trained.folder.rglob("*") if file.suffix in (".bin", ".pt")]
 
 
+@pytest.mark.slow
 def test_a_stopped_run_resumes_to_the_same_weights(corpus, tmp_path, monkeypatch):
     from linmap_core.pretrain import run
 
@@ -72,6 +75,27 @@ def test_the_command_prints_the_curve_and_never_overwrites(trained, corpus, cli)
     assert b"Held out" in Path(trained.folder, "loss.svg").read_bytes()
     assert "other settings" in cli("pretrain", corpus, "--out", trained.folder).err
     assert "not an empty folder" in cli("pretrain", corpus, "--out", corpus.parent).err
+
+
+@pytest.mark.slow
+def test_force_replaces_another_training_and_no_other_file(corpus, tmp_path):
+    linmap.pretrain(corpus, tmp_path, steps=1, batch=2)
+    (tmp_path / "notes.txt").write_text("mine")
+    with pytest.raises(linmap.InputError, match="add --force"):
+        linmap.pretrain(corpus, tmp_path, steps=2, batch=2)
+    again = linmap.pretrain(corpus, tmp_path, steps=2, batch=2, force=True)
+    assert again.losses["step"].tolist() == [1, 2]
+    assert (tmp_path / "notes.txt").read_text() == "mine"
+    with pytest.raises(linmap.InputError, match="not an empty folder"):
+        linmap.pretrain(corpus, corpus.parent, force=True)
+
+
+def test_lines_and_a_table_give_the_same_corpus(corpus, tmp_path):
+    lines = corpus.read_text("utf-8").split("\n")
+    for name in ("a.txt", "a.tsv"):
+        (tmp_path / name).write_text("Id\tText\n" + "".join(f"7\t{t}\n" for t in lines), "utf-8")
+        assert read_lines(tmp_path / name) == read_lines(corpus) == lines
+    assert read_lines(shutil.copy(corpus, tmp_path / "train.as")) == lines
 
 
 def test_axomiyaberta_is_table_3_4():
