@@ -8,17 +8,18 @@ import numpy as np
 from scipy.special import entr, expit
 from sklearn.linear_model import LogisticRegression
 
+from linmap_core.evaluation.sweeps import f1_sweep
 from linmap_core.spaces import Array
 from linmap_core.tasks.cognates.folds import Fold
 from linmap_core.tasks.cognates.networks import CLASSIFIER_LAYERS, Training, train_network
-from linmap_core.tasks.cognates.scoring import best_cut, probability_cut
 
 
 @dataclass(frozen=True, eq=False)
 class Fitted:
-    """`values` has a score for every pair. `weights` are those of standardised features.
+    """One fold's model, with its raw score of every pair in `values`, and its cut.
 
-    The fit with the least `dev_loss` is the one to choose.
+    The fit with the least `dev_loss` is the one to choose. A regression also has `weights`, which
+    are those of standardised features.
     """
 
     values: Array
@@ -34,7 +35,7 @@ def standardised(x: Array, rows: Array) -> tuple[Array, Array, Array]:
     return (x - mean) / spread, mean, spread
 
 
-def regression(x: Any, y: Array) -> tuple[Array, float]:
+def fit_regression(x: Any, y: Array) -> tuple[Array, float]:
     """Weights and intercept. Rows of a single class give no weights, only their base rate."""
     if y.all() or not y.any():
         return np.zeros(x.shape[1]), float(np.log((y.sum() + 1) / ((~y).sum() + 1)))
@@ -43,10 +44,11 @@ def regression(x: Any, y: Array) -> tuple[Array, float]:
 
 
 def logistic(x: Any, y: Array, fold: Fold) -> Fitted:
-    weights, intercept = regression(x[fold.train & ~fold.dev], y[fold.train & ~fold.dev])
+    """The threshold comes from dev. If the fold allows, the weights then learn from dev too."""
+    weights, intercept = fit_regression(x[fold.train & ~fold.dev], y[fold.train & ~fold.dev])
     threshold, loss = _tuned(x @ weights + intercept, y, fold)
     if fold.refit and fold.dev.any():
-        weights, intercept = regression(x[fold.train], y[fold.train])
+        weights, intercept = fit_regression(x[fold.train], y[fold.train])
     return Fitted(expit(x @ weights + intercept), threshold, loss, weights)
 
 
@@ -56,6 +58,8 @@ def network(x: Array, y: Array, fold: Fold, training: Training) -> Fitted:
 
 
 def classifier(name: str, training: Training) -> Callable[[Array, Array, Fold], Fitted]:
+    """The function that fits a `logistic` or a `network` classifier on standardised features."""
+
     def fit(x: Array, y: Array, fold: Fold) -> Fitted:
         z = standardised(x, fold.train)[0]
         return logistic(z, y, fold) if name == "logistic" else network(z, y, fold, training)
@@ -68,6 +72,25 @@ def cut(values: Array, y: Array, fold: Fold) -> Fitted:
     rows = fold.train if fold.refit else fold.dev
     threshold, f1 = best_cut(y[rows], values[rows])
     return Fitted(values, threshold, 1 - f1)
+
+
+def best_cut(labels: Array, values: Array) -> tuple[float, float]:
+    """The threshold with the highest F1, and that F1. It lies between two values."""
+    distinct = np.unique(values)
+    middles = (distinct[:-1] + distinct[1:]) / 2
+    # Between two neighbouring floats there is no middle.
+    cuts = np.append(distinct[0], np.where(middles > distinct[:-1], middles, distinct[1:]))
+    f1 = f1_sweep(labels, values, cuts)["f1"].to_numpy()
+    return float(cuts[f1.argmax()]), float(f1.max())
+
+
+def probability_cut(labels: Array, values: Array) -> float:
+    """Half the best F1, which is the threshold at which calibrated probabilities reach that F1.
+
+    On a few hundred pairs, this is far steadier than the place of the maximum. Only the order of
+    the `values` counts.
+    """
+    return best_cut(labels, values)[1] / 2
 
 
 def _tuned(logits: Array, y: Array, fold: Fold) -> tuple[float, float]:

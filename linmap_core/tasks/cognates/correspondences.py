@@ -53,14 +53,15 @@ class CodedPairs:
 
     @classmethod
     def of(cls, pairs: pd.DataFrame, level: str) -> "CodedPairs":
-        prefix = "ipa_" if level == "sound" else ""
-        first, second = pairs[f"{prefix}first"], pairs[f"{prefix}second"]
+        def coded(words: pd.Series) -> Coded:
+            if level == "sound":
+                return Coded.of([read_ipa(ipa).segments for ipa in words])
+            return Coded.of([word.lower() for word in words])
+
+        columns = ("ipa_first", "ipa_second") if level == "sound" else ("first", "second")
+        first, second = (pairs[column] for column in columns)
         forward = pairs["direction"] == 0
-        a, b = (
-            Coded.of([read_ipa(word).segments if prefix else word.lower() for word in words])
-            for words in (first.where(forward, second), second.where(forward, first))
-        )
-        return cls(level, a, b)
+        return cls(level, coded(first.where(forward, second)), coded(second.where(forward, first)))
 
     def __getitem__(self, rows: Array) -> "CodedPairs":
         return CodedPairs(self.level, self.a[rows], self.b[rows])
@@ -92,12 +93,12 @@ class Correspondences:
         return learned
 
     def backed_by(self, other: "Correspondences") -> "Correspondences":
-        """With the counts of `other`, over the same symbols, which weigh as much as its own."""
+        """Add the counts of `other`, scaled to the same total. Both must have the same symbols."""
         share = self.counts.sum() / max(other.counts.sum(), 1)
         return replace(self, counts=self.counts + share * other.counts)
 
     def covering(self, sides: CodedPairs) -> tuple["Correspondences", CodedPairs]:
-        """Both in one alphabet, for words with symbols that this has not met."""
+        """These correspondences and the pairs, both over an alphabet with any new symbols."""
         a, b = sides.a.within(self.a), sides.b.within(self.b)
         counts = np.zeros((len(a.symbols) + 1, len(b.symbols) + 1))
         counts[np.ix_([*range(len(self.a)), GAP], [*range(len(self.b)), GAP])] = self.counts
@@ -120,7 +121,8 @@ class Correspondences:
             apart = np.abs(feature_rows(self.a)[:, None] - feature_rows(self.b))
             apart = apart @ sound_table().weights
         else:
-            apart = self.constants.letters_apart * (np.array(self.a)[:, None] != np.array(self.b))
+            is_same = np.array(self.a)[:, None] == np.array(self.b)
+            apart = np.where(is_same, 0, self.constants.letters_apart)
         alike = np.exp(-self.constants.steepness * apart)
         forward = _one_way(self.counts, alike, self.known[1], self.constants)
         backward = _one_way(self.counts.T, alike.T, self.known[0], self.constants)
@@ -167,7 +169,7 @@ class Correspondences:
     @classmethod
     def restore(cls, state: Mapping[str, Array], level: str) -> "Correspondences":
         a, b, counts = (state[f"{level}.{name}"] for name in ("a", "b", "counts"))
-        constants = Constants(*state.get(f"{level}.constants", np.array([2, 3, 0.1, 1.5, 3, 0.7])))
+        constants = Constants(*state[f"{level}.constants"].tolist())
         return cls(a.tolist(), b.tolist(), counts.astype(np.float64), constants)
 
 

@@ -1,22 +1,28 @@
 """The names of feature sets: the thesis's abbreviations, joined by hyphens."""
 
 from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 from linmap_core.errors import InputError
 
-# Each abbreviation's meaning, and the blocks of features that it stands for.
+
+class Abbreviation(NamedTuple):
+    meaning: str
+    blocks: tuple[str, ...]
+
+
 ABBREVIATIONS = {
-    "ped": ("six phonetic edit distances", ("ped",)),
-    "ed": ("ped and the spellings' Levenshtein distance", ("ped", "text")),
-    "dl": ("the alignment network's logit", ("dl",)),
-    "sc": ("learned sound and letter correspondences", ("sc",)),
-    "rc": ("sc, with sounds first learned from related languages", ("rc",)),
-    "b": ("native cosines", ("b",)),
-    "ab": ("native cosines", ("b",)),
-    "m": ("word-map cosines", ("m",)),
-    "am": ("word-map cosines", ("m",)),
-    "sb": ("native cosines in sentences", ("sb",)),
-    "sm": ("sentence-map cosines", ("sm",)),
+    "ped": Abbreviation("six phonetic edit distances", ("ped",)),
+    "ed": Abbreviation("ped and the spellings' Levenshtein distance", ("ped", "text")),
+    "dl": Abbreviation("the alignment network's logit", ("dl",)),
+    "sc": Abbreviation("learned sound and letter correspondences", ("sc",)),
+    "rc": Abbreviation("sc, with sounds first learned from related languages", ("rc",)),
+    "b": Abbreviation("native cosines", ("b",)),
+    "ab": Abbreviation("native cosines", ("b",)),
+    "m": Abbreviation("word-map cosines", ("m",)),
+    "am": Abbreviation("word-map cosines", ("m",)),
+    "sb": Abbreviation("native cosines in sentences", ("sb",)),
+    "sm": Abbreviation("sentence-map cosines", ("sm",)),
 }
 STANDARD_SETS = (
     *("ped", "ed", "dl", "b", "m", "sm", "ab-am", "ab-sm"),
@@ -33,27 +39,28 @@ _NEEDS = {
 
 
 def blocks(name: str) -> list[str]:
+    """The blocks of features that a set holds. A block is a group of columns that go together."""
     for part in name.split("-"):
         if part not in ABBREVIATIONS:
             raise InputError(
                 f"The feature set {name!r} has no part {part!r}. Join any of these with hyphens: "
                 f"{', '.join(ABBREVIATIONS)}."
             )
-    return list(dict.fromkeys(b for part in name.split("-") for b in ABBREVIATIONS[part][1]))
+    return list(dict.fromkeys(b for part in name.split("-") for b in ABBREVIATIONS[part].blocks))
 
 
-def system_name(feature_set: str, kind: str, specific: bool = False) -> str:
-    name = f"{feature_set} ({kind})"
-    return in_one_direction(name) if specific else name
+def system_name(feature_set: str, classifier: str, pair_specific: bool = False) -> str:
+    name = f"{feature_set} ({classifier})"
+    return pair_specific_name(name) if pair_specific else name
 
 
-def in_one_direction(system: str) -> str:
-    """The name of a classifier's pair-specific twin."""
+def pair_specific_name(system: str) -> str:
+    """The name of the same classifier with a model for each direction."""
     return f"{system.removesuffix(')')}, pair-specific)"
 
 
 def describe(name: str) -> str:
-    return "; ".join(f"{part}: {ABBREVIATIONS[part][0]}" for part in name.split("-"))
+    return "; ".join(f"{part}: {ABBREVIATIONS[part].meaning}" for part in name.split("-"))
 
 
 def choose_sets(wanted: Sequence[str], offered: Collection[str]) -> list[str]:

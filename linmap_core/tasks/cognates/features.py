@@ -64,6 +64,7 @@ def build_features(
     training: Training,
     relatives: Sequence[Reflexes] = (),
 ) -> Features:
+    """The distances and cosines, and those of the learned blocks that are `wanted`."""
     fixed = distance_blocks(pairs)
     for block in dict.fromkeys(cosine.block for cosine in cosines):
         fixed[block] = pd.DataFrame({c.name: c.values for c in cosines if c.block == block})
@@ -94,8 +95,10 @@ def correspondence_learner(pairs: pd.DataFrame) -> Callable[[Array], pd.DataFram
     levels, labels = [CodedPairs.of(pairs, level) for level in LEVELS], pairs["label"].to_numpy()
 
     def learn(rows: Array) -> pd.DataFrame:
-        found = [Correspondences.learn(sides[rows & labels]).features(sides) for sides in levels]
-        return pd.DataFrame(found[0] | found[1])
+        found: dict[str, Array] = {}
+        for coded in levels:
+            found |= Correspondences.learn(coded[rows & labels]).features(coded)
+        return pd.DataFrame(found)
 
     return learn
 
@@ -114,8 +117,8 @@ def relatives_learner(
         if max(i, j) >= reflexes.ours
     )
     every = CodedPairs.of(pd.concat([pairs, theirs], ignore_index=True), "sound")
-    own = np.arange(len(pairs) + len(theirs)) < len(pairs)
-    sounds, related, letters = every[own], every[~own], CodedPairs.of(pairs, "letter")
+    is_ours = np.arange(len(pairs) + len(theirs)) < len(pairs)
+    sounds, related, letters = every[is_ours], every[~is_ours], CodedPairs.of(pairs, "letter")
     labels, listed = pairs["label"].to_numpy(), ~pairs["generated"].to_numpy()
 
     def learn(rows: Array) -> pd.DataFrame:
@@ -156,10 +159,11 @@ def _alignment_learner(pairs: pd.DataFrame, training: Training) -> Callable[[Arr
 def _cross_fitter(
     learn: Callable[[Array], pd.DataFrame], folds: Folds
 ) -> Callable[[Fold], pd.DataFrame]:
-    """No pair's value comes from a learner that saw it, and no learner sees the fold's test part.
+    """A function that gives a fold its learned features, all of them out-of-fold.
 
-    Each learner leaves out the test part and one more, to which it gives values. The test part
-    gets the mean of them all. Leaving out the same two parts serves two folds.
+    Each learner leaves out the fold's test part and one training part, and gives that training
+    part its values. The test part gets the mean over the learners. Two folds leave out the same two
+    parts, so they share that learner.
     """
 
     @cache

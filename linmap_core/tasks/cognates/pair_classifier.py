@@ -14,7 +14,6 @@ from linmap_core.tasks.cognates.correspondences import LEVELS, CodedPairs, Corre
 from linmap_core.tasks.cognates.feature_sets import system_name
 from linmap_core.tasks.cognates.features import correspondence_learner, distance_blocks
 from linmap_core.tasks.cognates.folds import Folds
-from linmap_core.tasks.cognates.scoring import probability_cut
 
 KEPT_SET = "ed-sc"
 KEPT_SYSTEM = system_name(KEPT_SET, "logistic")
@@ -35,13 +34,15 @@ class PairClassifier:
 
     @classmethod
     def fit(cls, pairs: pd.DataFrame, folds: Folds) -> Self:
-        from linmap_core.tasks.cognates.classifiers import regression, standardised
+        """The regression learns from out-of-fold correspondences, as new pairs will have."""
+        # Judging a typed pair should not wait for scikit-learn's import.
+        from linmap_core.tasks.cognates.classifiers import fit_regression, probability_cut, standardised
 
         learn, labels = correspondence_learner(pairs), folds.labels
         held_out = [learn(folds.without([part]))[folds.parts == part] for part in set(folds.parts)]
         x = pd.concat([*distance_blocks(pairs).values(), pd.concat(held_out).sort_index()], axis=1)
         z, mean, spread = standardised(x.to_numpy(), np.ones(len(x), bool))
-        weights, intercept = regression(z, labels)
+        weights, intercept = fit_regression(z, labels)
         learned = {at: Correspondences.learn(CodedPairs.of(pairs, at)[labels]) for at in LEVELS}
         threshold = probability_cut(labels, z @ weights + intercept)
         return cls(learned, mean, weights / spread, intercept, threshold)
@@ -69,12 +70,12 @@ class PairClassifier:
             found = found.assign(**wider.features(coded))
         return found
 
-    def pushes(self, features: pd.DataFrame) -> pd.DataFrame:
+    def contributions(self, features: pd.DataFrame) -> pd.DataFrame:
         """Each feature's share of the logit, against the average pair."""
         return (features - self.mean) * self.weights
 
     def probabilities(self, features: pd.DataFrame) -> Array:
-        logits = self.pushes(features).to_numpy().sum(axis=1) + self.intercept
+        logits = self.contributions(features).to_numpy().sum(axis=1) + self.intercept
         return np.asarray(np.exp(-np.logaddexp(0, -logits)))
 
     def aligned(self, pair: pd.DataFrame) -> pd.DataFrame:

@@ -43,12 +43,12 @@ def build_pairs(word_list: WordList, lexicons: Lexicons | None, seed: int = 0) -
     listed = _distinct(word_list.pairs)
     families = _families(word_list.pairs)
     rows: list[_Row] = []
-    homes: dict[frozenset[str], Hashable] = {}
+    group_of_words: dict[frozenset[str], Hashable] = {}
     for pair in listed:
         key = ("group", pair.groups[0]) if pair.groups else folded(pair.a.text)
         # A table may list a pair's reverse too, and both must land in one group.
         words = frozenset((folded(pair.a.text), folded(pair.b.text)))
-        group = homes.setdefault(words, families[key])
+        group = group_of_words.setdefault(words, families[key])
         rows.append(_Row(0, pair.a, pair.b, pair.pair_type, group, pair.split))
         rows.append(_Row(1, pair.b, pair.a, pair.pair_type, group, pair.split))
     if lexicons:
@@ -137,6 +137,7 @@ def _known(pairs: list[CognatePair], word_list: WordList) -> set[tuple[str, str]
 def _negatives(
     listed: list[_Row], known: set[tuple[str, str]], lexicons: Lexicons, rng: np.random.Generator
 ) -> Iterator[_Row]:
+    """For each cognate's first word, its nearest words that are not its kin, and a random one."""
     made = {frozenset((row.first.text, row.second.text)) for row in listed}
     for direction in (0, 1):
         cognates = [r for r in listed if r.direction == direction and r.pair_type == COGNATE]
@@ -154,7 +155,8 @@ def _negatives(
             used = set(bar + hard)
             draw = rng.choice(len(lexicon), min(len(lexicon), len(used) + 1), replace=False)
             free = [int(n) for n in draw if n not in used][:1]
-            for kind, n in [*((HARD, n) for n in hard if n >= 0), *((RANDOM, n) for n in free)]:
+            negatives = [(HARD, n) for n in hard if n >= 0] + [(RANDOM, n) for n in free]
+            for kind, n in negatives:
                 # The reverse of a negative would belong to another group, so it is a duplicate.
                 key = frozenset((row.first.text, lexicon[n].text))
                 if key not in made:

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ from linmap_core.inputs.tables import preview, read_table
 from linmap_core.tasks.cognates.read.forms import (
     Form,
     Variety,
-    is_filled,
+    first_filled,
     morpheme_shares,
     morphemes,
     pair_forms,
@@ -99,20 +100,15 @@ def read_cldf(path: Path, languages: Sequence[str], loans: str = "negative") -> 
     glosses = {} if meanings is None else dict(zip(meanings["id"], meanings["name"], strict=True))
 
     def forms_of(variety: Variety) -> list[Form]:
-        own = forms[forms["languageReference"] == variety.id]
+        rows = forms[forms["languageReference"] == variety.id]
         # A list with `native_script` keeps the spelling there, or in the form if that is Latin.
-        text = "native_script" if is_filled(own["native_script"].tolist()) else "form"
-        ipa = max(_IPA_COLUMNS, key=lambda column: is_filled(own[column].tolist()))
-        sets = _own_sets(own) if judged is None else _judged_sets(own, judged, path)
+        text = first_filled(rows, ["native_script"], otherwise="form")
+        ipa = first_filled(rows, _IPA_COLUMNS, otherwise=_IPA_COLUMNS[0])
+        sets = _sets_in_forms(rows) if judged is None else _judged_sets(rows, judged, path)
+        cells = rows[["parameterReference", text, "segments", ipa, "borrowed"]].to_numpy()
         return [
-            Form(
-                meaning, glosses.get(meaning) or meaning, word, segments, sounds, found, bool(loan)
-            )
-            for (meaning, word, segments, sounds, loan), found in zip(
-                own[["parameterReference", text, "segments", ipa, "borrowed"]].to_numpy(),
-                sets,
-                strict=True,
-            )
+            Form(meaning, glosses.get(meaning) or meaning, word, segments, sounds, found, loan)
+            for (meaning, word, segments, sounds, loan), found in zip(cells, sets, strict=True)
         ]
 
     folder = tables.folder.resolve()
@@ -158,7 +154,7 @@ def _varieties(tables: _Tables, forms: pd.DataFrame) -> list[Variety]:
     ]
 
 
-def _own_sets(forms: pd.DataFrame) -> list[dict[str, float]]:
+def _sets_in_forms(forms: pd.DataFrame) -> list[dict[str, float]]:
     """From the FormTable: the whole word's sets if the language has any, or else its morphemes'."""
     if not forms[list(_JUDGEMENTS[:2])].to_numpy().any():
         return [
@@ -188,17 +184,18 @@ def _judged_sets(forms: pd.DataFrame, judged: pd.DataFrame, path: Path) -> list[
 
 
 def _shares(segments: str, slices: dict[str, list[str]]) -> dict[str, float]:
+    """Each set's share of a word. A set with no slice is for the whole word."""
     parts = morphemes(segments)
-    sliced = {name: own for name, own in slices.items() if own}
+    sliced = {name: pieces for name, pieces in slices.items() if pieces}
     whole = dict.fromkeys(slices, 1.0)
     if not parts:
         return whole | dict.fromkeys(sliced, 1 / max(1, len(sliced)))
     # CLDF's slices count segments, but Lexibank's lists often number the morphemes in them.
-    pieces = [piece for own in sliced.values() for piece in own]
-    numbered = all(piece.isdigit() and 0 < int(piece) <= len(parts) for piece in pieces)
+    every = [piece for pieces in sliced.values() for piece in pieces]
+    numbered = all(piece.isdigit() and 0 < int(piece) <= len(parts) for piece in every)
     places: dict[str, list[int]] = defaultdict(list)
-    for name, own in sliced.items():
-        for first, _, last in (piece.partition(":") for piece in own):
+    for name, pieces in sliced.items():
+        for first, _, last in (piece.partition(":") for piece in pieces):
             start = int(first) - 1
             places[name] += parts[start] if numbered else range(start, int(last or first))
     return whole | shares(segments, places)
@@ -212,6 +209,4 @@ def _parallel_loans(folder: Path) -> frozenset[str]:
     sets = table.strings("Cognateset_ID")
     if "Parallel_loan_event" not in table:
         return frozenset(sets)
-    return frozenset(
-        s for s, own in zip(sets, table.booleans("Parallel_loan_event"), strict=True) if own
-    )
+    return frozenset(compress(sets, table.booleans("Parallel_loan_event")))

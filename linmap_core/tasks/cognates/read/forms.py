@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
 
+import pandas as pd
+
 from linmap_core.context import warn, within
 from linmap_core.errors import InputError
 from linmap_core.tasks.cognates.read.words import read_words
@@ -66,6 +68,10 @@ def is_filled(cells: Sequence[str]) -> bool:
     return sum(map(bool, cells)) > 0.8 * len(cells)
 
 
+def first_filled(rows: pd.DataFrame, columns: Sequence[str], otherwise: str) -> str:
+    return next((name for name in columns if is_filled(rows[name].tolist())), otherwise)
+
+
 def set_names(cell: str) -> list[str]:
     """The cognate sets in a cell, without a loan's minus. "" stands for 0, NA and the like."""
     names = re.findall(r"[^\s,;]+", unicodedata.normalize("NFKC", cell))
@@ -95,11 +101,14 @@ def morphemes(segments: str) -> list[list[int]]:
 def shares(segments: str, places: Mapping[str, Sequence[int]]) -> dict[str, float]:
     """For each cognate set, the share of the word's sounds that lies at its `places`."""
     sounds = {n for n, token in enumerate(segments.split()) if segment_ipa(token)}
-    return {name: len(sounds & set(own)) / max(1, len(sounds)) for name, own in places.items()}
+    return {name: len(sounds & set(at)) / max(1, len(sounds)) for name, at in places.items()}
 
 
 def morpheme_shares(segments: str, cell: str) -> dict[str, float]:
-    """Of a cell with a set for each morpheme. Morphemes that no boundary marks weigh the same."""
+    """Each set's share of the word, from a cell that names a set for each morpheme.
+
+    If the segments do not mark that many morphemes, all morphemes count as equally long.
+    """
     parts, sets = morphemes(segments), set_names(cell)
     if len(parts) != len(sets):
         found = {name: count / len(sets) for name, count in Counter(sets).items()}
@@ -196,21 +205,25 @@ def _same_clade(known: Sequence[Variety], chosen: Sequence[Variety]) -> list[Var
 def _reflexes(
     ours: Sequence[Entries], others: Sequence[Entries], loan_sets: frozenset[str]
 ) -> tuple[Reflexes, ...]:
+    """The cognate sets that have words in two languages or more, one of them among `others`."""
     kin: dict[tuple[str, str], set[str]] = defaultdict(set)
     for form, word in (entry for entries in ours for entry in entries):
         for key in (("meaning", form.meaning), *(("set", name) for name in form.sets)):
             kin[key].add(word.text)
+    # For each meaning and cognate set, one word from each language, by the language's number.
     found: dict[tuple[str, str], dict[int, str]] = defaultdict(dict)
     for language, entries in enumerate([*ours, *others]):
         for form, word in entries:
             for name, share in form.sets.items():
                 if share > 0.5 and not form.borrowed and name not in loan_sets:
                     found[form.meaning, name].setdefault(language, "".join(word.sounds))
-    return tuple(
-        Reflexes(tuple(ipa.values()), own, frozenset(kin["meaning", meaning] | kin["set", name]))
-        for (meaning, name), ipa in found.items()
-        if len(ipa) > max(own := sum(language < len(ours) for language in ipa), 1)
-    )
+    reflexes = []
+    for (meaning, name), ipa in found.items():
+        in_ours = len([language for language in ipa if language < len(ours)])
+        if len(ipa) > max(in_ours, 1):
+            given_away = frozenset(kin["meaning", meaning] | kin["set", name])
+            reflexes.append(Reflexes(tuple(ipa.values()), in_ours, given_away))
+    return tuple(reflexes)
 
 
 def _shared(a: Form, b: Form) -> list[str]:
@@ -224,12 +237,14 @@ def _shared(a: Form, b: Form) -> list[str]:
 
 
 def _choose(known: Sequence[Variety], wanted: str, path: Path) -> Variety:
-    """By id, name, Glottocode or ISO code. Of a code's varieties, the living standard one wins."""
+    """The language with this id, name, Glottocode or ISO code.
+
+    Where several varieties share a code, living ones come first, and then the standard one.
+    """
     key, code = wanted.casefold(), shortest_code(wanted)
-    for found in (
-        *([v for v in known if getattr(v, field).casefold() == key] for field in _KEYS),
-        [v for v in known if shortest_code(v.iso or _language_name(v)) == code],
-    ):
+    matches = [[v for v in known if getattr(v, field).casefold() == key] for field in _KEYS]
+    matches.append([v for v in known if shortest_code(v.iso or _language_name(v)) == code])
+    for found in matches:
         found = [v for v in found if not v.historical] or found
         found = [v for v in found if re.search(r"^[^:]*$|\bSt(?:andar)?d\b", v.name)] or found
         if len(found) == 1:
@@ -246,6 +261,7 @@ def _language_name(variety: Variety) -> str:
 
 
 def _side(variety: Variety, forms: list[Form], spelt: bool, path: Path) -> tuple[Language, Entries]:
+    """One language, and those of its forms that have a cognate set and can be transcribed."""
     name = _language_name(variety)
     if not forms:
         raise InputError(f"{path}: {name} has no forms. Choose another language.")

@@ -7,6 +7,8 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
+import pandas as pd
+
 from linmap_core.context import warn
 from linmap_core.errors import InputError
 from linmap_core.inputs import limits
@@ -15,7 +17,7 @@ from linmap_core.inputs.tables import HEADER_ROWS, column_key
 from linmap_core.tasks.cognates.read.forms import (
     Form,
     Variety,
-    is_filled,
+    first_filled,
     morpheme_shares,
     pair_forms,
     whole_word_sets,
@@ -63,9 +65,9 @@ def read_lingpy(
         warn(f"{path.name}: most COGIDs recur across concepts, so each holds within its concept.")
 
     def forms_of(variety: Variety) -> list[Form]:
-        own = [entry for entry in entries if entry["doculect"] == variety.id]
-        text = max(("form", "ipa", "tokens"), key=lambda key: is_filled([e[key] for e in own]))
-        return [_form(entry, text, whole, local) for entry in own]
+        rows = [entry for entry in entries if entry["doculect"] == variety.id]
+        text = first_filled(pd.DataFrame(rows), ["form", "ipa", "tokens"], otherwise="form")
+        return [_form(entry, text, whole, local) for entry in rows]
 
     codes = {entry["doculect"]: entry["iso"] for entry in entries}
     known = [Variety(name, name, iso) for name, iso in codes.items()]
@@ -73,6 +75,9 @@ def read_lingpy(
 
 
 def _form(entry: _Entry, text: str, whole: bool, local: bool) -> Form:
+    """`text` names the column with the spelling. The sets are those of `whole` words or else of
+    morphemes, and `local` ones hold only within their concept.
+    """
     concept, tokens = entry["concept"], entry["tokens"]
     if whole:
         sets = {

@@ -64,7 +64,7 @@ def read_word_column(path: Path, language: Language, heading: str = "") -> pd.Da
     if named:
         ours = {named[0]: "word", "ipa": "ipa"}
         names = [
-            ours.get(k, own or n) for k, (n, own) in zip(keys, rows.iloc[0].items(), strict=True)
+            ours.get(column_key(typed), typed or numbered) for numbered, typed in rows.iloc[0].items()
         ]
         if len(set(names)) < len(names):
             raise InputError(f"{path}: two columns have one name. Rename one.")

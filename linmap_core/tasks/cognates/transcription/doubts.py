@@ -29,8 +29,8 @@ def reads_as_ipa(texts: Sequence[str], mapping: str, what: str) -> bool:
     """Whether words that were given as spelling are IPA. Any that look so get a note."""
     if mapping == AS_TYPED or script_of(mapping) != "Latn":
         return False
-    own = letters_of(mapping)
-    odd = [text for text in texts if not own.issuperset(_IPA_ONLY.findall(text))]
+    letters = letters_of(mapping)
+    odd = [text for text in texts if not letters.issuperset(_IPA_ONLY.findall(text))]
     most = 2 * len(odd) > len(texts)
     if odd:
         fate = (
