@@ -9,9 +9,11 @@ import numpy as np
 from lingpy import Pairwise
 
 from linmap_core.evaluation.resampling import Resamples, interval
+from linmap_core.evaluation.sweeps import f1_scores
 from linmap_core.spaces import Array
 from linmap_core.study import open_study
-from linmap_core.tasks.cognates.scoring import best_cut, f1_estimate, scores
+from linmap_core.tasks.cognates.classifiers import best_cut
+from linmap_core.tasks.cognates.results import f1_estimate
 from linmap_core.tasks.cognates.sounds import read_ipa
 from linmap_core.tasks.cognates.views import ScoredPairs
 
@@ -37,7 +39,7 @@ def main(path: str) -> None:
         systems["SCA, cut tuned in the folds"] = -distances >= np.array([cuts[k] for k in folds])
     resamples = Resamples(pairs["group"], "cognate families")
     for name, said in systems.items():
-        found = ", ".join(f"{key} {value:.3f}" for key, value in scores(labels, said).items())
+        found = ", ".join(f"{key} {value:.3f}" for key, value in f1_scores(labels, said).items())
         bounds = interval(np.asarray(f1_estimate(labels, said, resamples).draws))
         print(f"{name}: {found}, interval {np.round(bounds or (), 3)}")
 

@@ -10,7 +10,16 @@ from linmap_core.tasks.task import Listing, Task
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-    from linmap_core.study import Study
+    from linmap_core.study import Selection, Study
+
+METRICS = tuple(
+    Metric(key, label, about, main=True, unit="points")
+    for key, label, about in (
+        ("precision", "Precision", "Of the pairs called cognates, the share that are."),
+        ("recall", "Recall", "Of the true cognates, the share that is found."),
+        ("f1", "F1", "One score for precision and recall: their harmonic mean."),
+    )
+)
 
 
 def _run(options: CognateOptions, context: Context) -> "Study":
@@ -19,18 +28,25 @@ def _run(options: CognateOptions, context: Context) -> "Study":
     return run(options, context)
 
 
-def _predictions(study: "Study", name: str | None, threshold: float | None) -> "DataFrame":
+def _predictions(selection: "Selection", text: bool) -> "DataFrame":
     from linmap_core.tasks.cognates.predictions import predictions
 
-    return predictions(study, name, threshold)
+    return predictions(selection, text)
 
 
 def _listings(study: "Study") -> list[Listing]:
-    """Only of a study that applied another, since the answers are then all that it has."""
+    """A study that applied another lists its answers, which are all that it has."""
+    from linmap_core.study import Selection
+
     if not study.settings.get("using"):
         return []
     lead = "Each pair's probability of being cognates, and the verdict."
-    return [Listing("Predictions", lead, _predictions(study, None, None))]
+    return [Listing("Predictions", lead, _predictions(Selection.of(study), True))]
+
+
+def can_apply(study: "Study") -> bool:
+    """Whether the study learned from true labels, and did not itself apply another."""
+    return not study.settings.get("using") and not study.settings.get("shuffle_labels")
 
 
 TASK = Task(
@@ -39,11 +55,7 @@ TASK = Task(
     summary="Detect cognates from sounds, spellings and mapped embeddings.",
     options=CognateOptions,
     run=_run,
-    metrics=(
-        Metric("precision", "Precision", "Of the pairs called cognates, the share that are.", True),
-        Metric("recall", "Recall", "Of the true cognates, the share that is found.", True),
-        Metric("f1", "F1", "One score for precision and recall: their harmonic mean.", True),
-    ),
+    metrics=METRICS,
     baselines={
         "all-positive": "Calls every pair a cognate.",
         "edit-distance": "Cuts the edit distance between the spellings.",
@@ -55,10 +67,13 @@ TASK = Task(
         ("word_a", "word_b", "label"),
         ("pair_type", "group", "split", "sentence_a", "sentence_b", "gloss", "ipa_a", "ipa_b"),
     ),
+    columns_to_apply=("word_a", "word_b"),
+    other_layouts=(("doculect", "concept"),),
     pages=(
         *("model_pairs", "thresholds", "changes", "ablations", "errors"),
         *("predictions", "projections", "maps", "try_a_pair"),
     ),
     predictions=_predictions,
     listings=_listings,
+    can_apply=can_apply,
 )

@@ -13,6 +13,7 @@ from linmap_core.evaluation.protocols import Protocol
 from linmap_core.evaluation.splits import folded
 from linmap_core.inputs.vectors import check_varied
 from linmap_core.maps import fit_all_pairs
+from linmap_core.maps.base import Map
 from linmap_core.spaces import Array, Embeddings, by_name, cosines, mapped_name
 from linmap_core.study import MapRecord
 from linmap_core.tasks.cognates.folds import Folds
@@ -36,7 +37,9 @@ class Cosine:
 
     @property
     def block(self) -> str:
-        return ("s" if self.level == "sentence" else "") + ("m" if self.method else "b")
+        """The block of features that it belongs to."""
+        block = "m" if self.method else "b"
+        return f"s{block}" if self.level == "sentence" else block
 
 
 @dataclass(eq=False)
@@ -55,7 +58,7 @@ def measure_cosines(
     pairs: pd.DataFrame, folds: Folds, languages: Sequence[str], options: CognateOptions
 ) -> WordSpaces:
     """Encode the pairs' words with each model, and fit the maps between the models."""
-    models, rules, compact = options.encoders, options.rules, options.compact
+    models, rules = options.encoders, options.rules
     found = word_items(pairs, languages)
     words, sentences = found.items["label"], found.items["context"]
     map_folds = _map_folds(pairs, folds, words, rules)
@@ -66,58 +69,72 @@ def measure_cosines(
     levels = ["word", "sentence"] if (sentences != "").all() else ["word"]
     if models and "sentence" not in levels and (sentences != "").any():
         warn("Some words have no sentence, which would give them away, so sentences are not used.")
-    for level in levels if models else ():
+    if not models:
+        return found
+    for level in levels:
         spaces = by_name([_encode(model, found.items, level, rules) for model in models])
-        spaces = {name: e.halved() if compact else e for name, e in spaces.items()}
+        if options.compact:
+            spaces = {name: space.halved() for name, space in spaces.items()}
         suffix = " (sentence)" if level == "sentence" else ""
         for name, space in spaces.items():
             values = cosines(space.vectors[found.first], space.vectors[found.second])
             found.cosines.append(Cosine(name + suffix, name, name, "", level, values))
-        mapped: dict[tuple[str, str, str], Cosine] = {}
         records = {}
-        for fit, rows in track(f"Mapping {level}s", map_folds if len(spaces) > 1 else []):
-            maps = fit_all_pairs(
-                spaces,
-                np.flatnonzero(fit),
-                options.maps,
-                tuned=rules.tunes,
-                groups=words[fit].map(folded).to_numpy(),
-            )
-            for (source, target, method), fitted in maps.items():
-                name = mapped_name(source, target, method) + suffix
-                if name not in records:
-                    records[name] = MapRecord.of(source + suffix, target + suffix, fitted, compact)
-                    blank = np.zeros(len(pairs), np.float32)
-                    mapped[source, target, method] = Cosine(
-                        name, source, target, method, level, blank
-                    )
-                mapped[source, target, method].values[rows] = cosines(
-                    fitted.transform(spaces[source][found.first[rows]]),
-                    fitted.prepare_target(spaces[target][found.second[rows]]),
-                )
-        found.cosines += mapped.values()
+        for (source, target, method), (values, fitted) in _across_maps(
+            spaces, found, map_folds, level, options
+        ).items():
+            name = mapped_name(source, target, method) + suffix
+            found.cosines.append(Cosine(name, source, target, method, level, values))
+            records[name] = MapRecord.of(source + suffix, target + suffix, fitted, options.compact)
         # A compact study keeps the sentences' cosines, but not their vectors.
-        if level == "word" or not compact:
-            found.embeddings |= {
-                name + suffix: e.renamed(name + suffix) for name, e in spaces.items()
-            }
+        if level == "word" or not options.compact:
+            found.embeddings |= {n + suffix: e.renamed(n + suffix) for n, e in spaces.items()}
             found.maps |= records
     return found
 
 
+def _across_maps(
+    spaces: dict[str, Embeddings],
+    words: WordSpaces,
+    map_folds: list[tuple[Array, Array]],
+    level: str,
+    options: CognateOptions,
+) -> dict[tuple[str, str, str], tuple[Array, Map]]:
+    """By source, target and method: every pair's cosine, and the first fold's map."""
+    found: dict[tuple[str, str, str], tuple[Array, Map]] = {}
+    if len(spaces) < 2:
+        return found
+    groups = words.items["label"].map(folded).to_numpy()
+    for fit, rows in track(f"Mapping {level}s", map_folds):
+        maps = fit_all_pairs(
+            spaces, np.flatnonzero(fit), options.maps, tuned=options.rules.tunes, groups=groups[fit]
+        )
+        for key, fitted in maps.items():
+            source, target, _ = key
+            values, _ = found.setdefault(key, (np.zeros(len(rows), np.float32), fitted))
+            values[rows] = cosines(
+                fitted.transform(spaces[source][words.first[rows]]),
+                fitted.prepare_target(spaces[target][words.second[rows]]),
+            )
+    return found
+
+
 def word_items(pairs: pd.DataFrame, languages: Sequence[str]) -> WordSpaces:
-    """An item for each word in each of its sentences, with no vectors yet."""
+    """An item for each word in each of its sentences, with no vectors yet.
+
+    `languages` names the first language and the second.
+    """
     sides = [
         pd.DataFrame(
             {
                 "label": pairs[place],
                 "context": pairs[f"sentence_{place}"],
-                "language": np.array(languages)[pairs["direction"] ^ flip],
+                "language": np.take(in_order, pairs["direction"]),
                 "gloss": pairs[f"gloss_{place}"],
                 "pair_type": pairs["pair_type"],
             }
         )
-        for flip, place in enumerate(("first", "second"))
+        for place, in_order in (("first", languages), ("second", languages[::-1]))
     ]
     both = pd.concat(sides, ignore_index=True)
     keys = ["label", "context", "language"]

@@ -39,7 +39,7 @@ class Features:
         return pd.concat([self.by_fold[fold.number][b] for b in blocks(feature_set)], axis=1)
 
     def as_tested(self, folds: Folds) -> pd.DataFrame:
-        """All features of the scored pairs, from the fold that tested each."""
+        """All features of the scored pairs, from the fold that tested each, by their places."""
         tested = [
             pd.concat(self.by_fold[fold.number].values(), axis=1)[fold.test] for fold in folds.folds
         ]

@@ -28,7 +28,7 @@ class WordReader:
 
     def __init__(self, study: Study, side: int) -> None:
         languages, end = LanguagePair.of(study), "ab"[side]
-        listed = ScoredPairs.of(study).as_listed(languages)[::-1]
+        listed = ScoredPairs.of(study).by_language(languages)[::-1]
         words = list(map(Word, listed[f"word_{end}"], listed[f"ipa_{end}"]))
         self.language, mapping = languages[side], languages[side].mapping
         self._by_text = {headword(word.text, mapping): word for word in words}
@@ -113,12 +113,15 @@ def _rules_still_give(words: Sequence[Word], mapping: str) -> bool:
 
 def as_pairs(a: Sequence[Word], b: Sequence[Word]) -> pd.DataFrame:
     """The words of each row as a pair that `PairClassifier` takes."""
-    texts = {"first": [w.text for w in a], "second": [w.text for w in b]}
-    sounds = {
-        "ipa_first": ["".join(w.sounds) for w in a],
-        "ipa_second": ["".join(w.sounds) for w in b],
-    }
-    return pd.DataFrame({"direction": 0} | texts | sounds)
+    return pd.DataFrame(
+        {
+            "direction": 0,
+            "first": [word.text for word in a],
+            "second": [word.text for word in b],
+            "ipa_first": ["".join(word.sounds) for word in a],
+            "ipa_second": ["".join(word.sounds) for word in b],
+        }
+    )
 
 
 def _scripts(text: str) -> list[str]:

@@ -36,7 +36,11 @@ class PairClassifier:
     def fit(cls, pairs: pd.DataFrame, folds: Folds) -> Self:
         """The regression learns from out-of-fold correspondences, as new pairs will have."""
         # Judging a typed pair should not wait for scikit-learn's import.
-        from linmap_core.tasks.cognates.classifiers import fit_regression, probability_cut, standardised
+        from linmap_core.tasks.cognates.classifiers import (
+            fit_regression,
+            probability_cut,
+            standardised,
+        )
 
         learn, labels = correspondence_learner(pairs), folds.labels
         held_out = [learn(folds.without([part]))[folds.parts == part] for part in set(folds.parts)]

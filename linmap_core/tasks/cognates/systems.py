@@ -1,7 +1,7 @@
 """Systems run through the folds: baselines, cosines, and each feature set with each classifier."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
 
@@ -18,8 +18,7 @@ from linmap_core.tasks.cognates.feature_sets import system_name
 from linmap_core.tasks.cognates.features import SPELLING, Features
 from linmap_core.tasks.cognates.folds import Fold, Folds
 from linmap_core.tasks.cognates.networks import Training
-from linmap_core.tasks.cognates.scoring import on_one_scale
-from linmap_core.tasks.cognates.views import ALL_POSITIVE, CHOSEN, SystemFacts
+from linmap_core.tasks.cognates.views import ALL_POSITIVE, CHOSEN, SystemDetails
 
 # Two baselines, and the feature that each one cuts.
 EDIT_DISTANCES = {"edit-distance": SPELLING, "ipa-edit-distance": "IPA Levenshtein"}
@@ -27,24 +26,26 @@ EDIT_DISTANCES = {"edit-distance": SPELLING, "ipa-edit-distance": "IPA Levenshte
 
 @dataclass(frozen=True, eq=False)
 class System:
-    """`fits` pairs each fit with the mask of the pairs that it was tested on.
+    """`fits` has each fold's model, with the mask of the pairs that it was tested on.
 
-    `cell` has the fields of its `Result` that place it in a heat map.
+    The other fields are those of its `Result`.
     """
 
     name: str
     kind: Kind
     fits: list[tuple[Array, Fitted]]
-    facts: SystemFacts = field(default_factory=SystemFacts)
-    cell: Mapping[str, str] = field(default_factory=dict)
+    details: SystemDetails
+    method: str = ""
+    source: str = ""
+    target: str = ""
+    variant: str = ""
 
-    def judged(self, decimals: int) -> Array:
-        """Each tested pair's score, which reaches `threshold` if it reached its own fold's cut."""
-        values, cuts = np.full((2, len(self.fits[0][0])), np.nan)
+    def scores_and_cuts(self) -> tuple[Array, Array]:
+        """Each pair's raw score and cut, from the model that tested it. Untested pairs have NaN."""
+        scores, cuts = np.full((2, len(self.fits[0][0])), np.nan)
         for test, fitted in self.fits:
-            values[test], cuts[test] = fitted.values[test], fitted.threshold
-        tested = ~np.isnan(cuts)
-        return on_one_scale(values[tested], cuts[tested], self.threshold, decimals)
+            scores[test], cuts[test] = fitted.values[test], fitted.threshold
+        return scores, cuts
 
     @property
     def dev_losses(self) -> list[float]:
@@ -52,6 +53,7 @@ class System:
 
     @property
     def threshold(self) -> float:
+        """The median of the folds' cuts."""
         return float(np.median([fitted.threshold for _, fitted in self.fits]))
 
 
@@ -67,7 +69,11 @@ def baselines(pairs: pd.DataFrame, folds: Folds, features: Features) -> list[Sys
         **{n: partial(cut, 1 - distances[f].to_numpy(), y) for n, f in EDIT_DISTANCES.items()},
         "second-word": second_word,
     }
-    return [System(name, "baseline", _through(folds.folds, fit)) for name, fit in fitters.items()]
+    return [baseline(name, _through(folds.folds, fit)) for name, fit in fitters.items()]
+
+
+def baseline(name: str, fits: list[tuple[Array, Fitted]]) -> System:
+    return System(name, "baseline", fits, SystemDetails(), method=name)
 
 
 def cut_cosines(cosines: list[Cosine], folds: Folds) -> list[System]:
@@ -76,8 +82,11 @@ def cut_cosines(cosines: list[Cosine], folds: Folds) -> list[System]:
             cosine.name,
             "mapped" if cosine.method else "native",
             _through(folds.folds, partial(cut, cosine.values.astype(float), folds.labels)),
-            cell={"source": cosine.source, "target": cosine.target}
-            | {"method": cosine.method, "variant": cosine.level},
+            SystemDetails("cosine"),
+            method=cosine.method,
+            source=cosine.source,
+            target=cosine.target,
+            variant=cosine.level,
         )
         for cosine in cosines
     ]
@@ -106,8 +115,8 @@ def learned(
             (fold.test, fit(features.table(name, fold).to_numpy(float), folds.labels, fold))
             for fold in (narrowed if specific else folds.folds)
         ]
-        facts = SystemFacts(name, kind, specific)
-        systems.append(System(system_name(name, kind, specific), "learned", fits, facts))
+        details = SystemDetails("probability", name, kind, specific)
+        systems.append(System(system_name(name, kind, specific), "learned", fits, details))
     return systems
 
 
@@ -116,15 +125,14 @@ def chosen_in_folds(systems: list[System]) -> list[System]:
 
     The list is empty if there was nothing to choose.
     """
-    candidates = [system for system in systems if not system.facts.pair_specific]
+    candidates = [system for system in systems if not system.details.pair_specific]
     losses = np.array([system.dev_losses for system in candidates])
     if len(candidates) < 2 or np.isinf(losses).all():
         return []
     winners = [candidates[n] for n in losses.argmin(axis=0)]
     fits = [system.fits[fold] for fold, system in enumerate(winners)]
-    return [
-        System(CHOSEN, "learned", fits, SystemFacts(chosen=[system.name for system in winners]))
-    ]
+    details = SystemDetails("probability", chosen=[system.name for system in winners])
+    return [System(CHOSEN, "learned", fits, details)]
 
 
 def _through(folds: list[Fold], fit: Callable[[Fold], Fitted]) -> list[tuple[Array, Fitted]]:

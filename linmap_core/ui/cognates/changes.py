@@ -14,31 +14,32 @@ from linmap_core.plots.changes import (
     changes_sentence,
     count_changes,
 )
-from linmap_core.study import Study
-from linmap_core.tasks.cognates.views import Predictions, ScoredPairs
-from linmap_core.ui import address, selection
-from linmap_core.ui.cognates.systems import list_pairs, moved_threshold, word_filter
+from linmap_core.study import Selection, Study
+from linmap_core.tasks.cognates.views import ScoredPairs
+from linmap_core.ui import address
+from linmap_core.ui.cognates.pair_lists import list_pairs, pick_system, word_filter
 from linmap_core.ui.controls import choice
 from linmap_core.ui.widgets import as_typed, chart
 
 
 def render(study: Study) -> None:
-    if not (leader := study.leader("mapped")):
+    names = [result.name for result in study.results if result.kind == "mapped"]
+    if not names:
         st.info("This study has no map. Run it with two or more models.")
         return
-    pairs, said = ScoredPairs.of(study), Predictions(study)
-    with st.container(horizontal=True):
-        names = [result.name for result in study.results if result.kind == "mapped"]
-        mapped = study.result(selection.pick_space(study, names, leader.name, "Map"))
+    pairs = ScoredPairs.of(study)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        chosen = pick_system(study, names, "Map")
         rows = word_filter(pairs)
+    mapped = chosen.result
     own = {
         r.source: r.name for r in study.results if (r.kind, r.variant) == ("native", mapped.variant)
     }
     natives = {SOURCE: own[mapped.source], TARGET: own[mapped.target]}
-    after = said.called(mapped.name, moved_threshold(study, mapped.name))
-    before = {side: said.called(name) for side, name in natives.items()}
+    after = chosen.accepted()
+    before = {side: Selection.of(study, name).accepted() for side, name in natives.items()}
     found = {side: called[rows] for side, called in before.items()}
-    counts = count_changes(pairs.labels[rows], after[rows], found)
+    counts = count_changes(pairs.is_true[rows], after[rows], found)
     st.markdown(f"{changes_sentence(counts)} Click a bar to list its pairs.")
     above = st.container()
     bars = {
@@ -55,7 +56,5 @@ def render(study: Study) -> None:
             as_typed(f"{TERMS} The native spaces, {spaces}, keep their own thresholds."),
             lambda bar: address.update(change=f"{bar[1]}, against the {bar[0]}"),
         )
-    rows = rows & (changes_of(pairs.labels, after, before[side]) == change)
-    list_pairs(
-        study, rows, {n: said.scores(n) for n in (mapped.name, natives[side])}, "changed-pairs"
-    )
+    rows = rows & (changes_of(pairs.is_true, after, before[side]) == change)
+    list_pairs([chosen, Selection.of(study, natives[side])], rows, "changed-pairs")

@@ -1,32 +1,20 @@
-"""Errors: two systems' mistakes side by side, and the pairs behind each bar."""
+"""Errors: two systems' mistakes side by side, as in the thesis's Tables 3.9 to 3.11."""
 
 import streamlit as st
 
 from linmap_core.plots.breakdown import count_panels
 from linmap_core.plots.theme import colour_of
-from linmap_core.study import Study
-from linmap_core.tasks.cognates.feature_sets import in_one_direction
-from linmap_core.tasks.cognates.mistakes import (
-    ADDED,
-    FIXED,
-    FROM,
-    TO,
-    compare_mistakes,
-    count_mistakes,
-)
-from linmap_core.tasks.cognates.views import BOTH_WAYS, Ablations, Predictions, ScoredPairs
-from linmap_core.tasks.cognates.word_list import HARD
-from linmap_core.ui import address, selection
-from linmap_core.ui.cognates.systems import (
-    DIRECTIONS,
-    list_pairs,
-    moved_threshold,
-    opening_system,
-    word_filter,
-)
+from linmap_core.study import Selection, Study
+from linmap_core.study.selection import FALSE_NEGATIVE, FALSE_POSITIVE
+from linmap_core.tasks.cognates.feature_sets import system_name
+from linmap_core.tasks.cognates.views import BOTH_WAYS, ScoredPairs
+from linmap_core.tasks.cognates.word_list import COGNATE, HARD
+from linmap_core.ui import address
+from linmap_core.ui.cognates.pair_lists import list_pairs, pick_system, word_filter
 from linmap_core.ui.controls import choice, switch
 from linmap_core.ui.widgets import as_typed, chart, table
 
+_FROM, _TO, _FIXED, _ADDED = "wrong in From", "wrong in To", "fixed", "added"
 _TERMS = (
     "A cognate is wrong when it is missed, and any other pair when it is called a cognate. "
     "Synonyms only mean the same, and hard negatives only sound alike."
@@ -34,44 +22,60 @@ _TERMS = (
 
 
 def render(study: Study) -> None:
-    pairs, said = ScoredPairs.of(study), Predictions(study)
-    names = [result.name for result in study.results if result.name in said]
-    with st.container(horizontal=True):
-        first = choice("From", names, "against", opening_system(study, "set_a", "ed"))
-        second = selection.pick_space(study, names, opening_system(study, "set_b"), "To")
-        ways = Ablations.of(study).directions
-        direction = choice("Direction", ways, "direction", help=DIRECTIONS, width=140)
+    pairs = ScoredPairs.of(study)
+    names = [result.name for result in study.results if result.name in pairs]
+    directions = pairs.frame["direction"]
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        before = Selection.of(
+            study, choice("From", names, "against", system_name("ed", "logistic"))
+        )
+        after = pick_system(study, names, "To")
+        direction = choice(
+            "Direction",
+            [BOTH_WAYS, *directions.unique()],
+            "direction",
+            help="Each pair is scored with either language's word first.",
+            width=130,
+        )
         rows = word_filter(pairs)
-    threshold = moved_threshold(study, second)
-    if direction.endswith("*"):
-        first, second = (t if (t := in_one_direction(n)) in said else n for n in (first, second))
     if direction != BOTH_WAYS:
-        rows = rows & (pairs.frame["direction"] == direction.rstrip("*")).to_numpy()
-    mistakes = compare_mistakes(pairs, said.called(first), said.called(second, threshold))
-    counts = count_mistakes(pairs, mistakes[rows])
+        rows = rows & (directions == direction).to_numpy()
+    was_wrong, is_wrong = (system.accepted() != pairs.is_true for system in (before, after))
+    marks = {
+        _TO: is_wrong,
+        _FROM: was_wrong,
+        _FIXED: was_wrong & ~is_wrong,
+        _ADDED: is_wrong & ~was_wrong,
+        "wrong in both": was_wrong & is_wrong,
+    }
+    counts = pairs.count_by_type(marks, rows)
     st.markdown(
-        f"Going from **{as_typed(first)}** to **{as_typed(second)}** fixes "
-        f"**{counts[FIXED].sum():,}** mistakes and adds **{counts[ADDED].sum():,}**. "
+        f"Going from **{as_typed(before.name)}** to **{as_typed(after.name)}** fixes "
+        f"**{counts[_FIXED].sum():,}** mistakes and adds **{counts[_ADDED].sum():,}**. "
         "Click a bar to list its pairs."
     )
     bars = st.container()
     with st.container(horizontal=True):
-        types = sorted(counts.index, key=lambda name: name != HARD)
+        types = sorted(pairs.types, key=lambda name: name != HARD)
         kind = switch("Type of pair", types, "fooled", label_visibility="collapsed")
-        change = switch("Which", list(mistakes), "change", label_visibility="collapsed")
+        change = switch("Which", list(marks), "change", label_visibility="collapsed")
     with bars:
-        panels = [(s, f"{s.split()[-1]}: {counts[s].sum():,} wrong", counts[s]) for s in (FROM, TO)]
-        unchecked = " Generated negatives are unchecked." * bool(pairs.frame["generated"].any())
+        panels = [
+            (mark, f"{title}: {counts[mark].sum():,} wrong", counts[mark])
+            for title, mark in (("From", _FROM), ("To", _TO))
+        ]
+        unchecked = " Generated negatives are unchecked." if pairs.frame["generated"].any() else ""
         chart(
             count_panels(panels, colour_of, (change, kind)),
             "mistakes",
             _TERMS + unchecked,
             lambda clicked: address.update(change=clicked[0], fooled=clicked[1]),
         )
-    rows = rows & (mistakes[change] & (pairs.frame["pair_type"] == kind)).to_numpy()
-    order = (first, second) if change in (FROM, FIXED) else (second, first)
-    list_pairs(study, rows, {name: said.scores(name) for name in order}, "wrong-pairs")
-    counts.insert(0, "error", pairs.errors)
+    rows = rows & marks[change] & (pairs.frame["pair_type"] == kind).to_numpy()
+    systems = [before, after] if change in (_FROM, _FIXED) else [after, before]
+    list_pairs(systems, rows, f"wrong-pairs-{after.file_stem}")
+    errors = [FALSE_NEGATIVE if name == COGNATE else FALSE_POSITIVE for name in counts.index]
+    counts.insert(0, "error", errors)
     table(
         counts.rename_axis("type of pair").reset_index(), "mistake-counts", "The bars as a table."
     )

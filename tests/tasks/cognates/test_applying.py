@@ -6,11 +6,16 @@ from sklearn.metrics import f1_score
 import linmap
 from linmap_core.errors import InputError
 from linmap_core.plots.report import html_report
+from linmap_core.study import Selection
+from linmap_core.tasks import registry
 from linmap_core.tasks.cognates.new_words import WordReader, as_pairs
 from linmap_core.tasks.cognates.pair_classifier import KEPT_SYSTEM, PairClassifier
 from linmap_core.tasks.cognates.ranking import rank_cognates
-from linmap_core.tasks.registry import predictions_of
 from tests.ui.test_pages import RELEASED, opened
+
+
+def predictions_of(study, threshold=None, text=True):
+    return registry.predictions_of(Selection.of(study, threshold=threshold), text)
 
 
 @pytest.fixture(scope="module")
@@ -45,7 +50,8 @@ def test_unlabelled_pairs_come_back_with_their_own_columns(cli, earlier, new_row
     answers = pd.read_csv(table, dtype={"id": str, "gold": str})
     own = answers[["Assamese", "word_b", "gold", "id", "probability_given"]]
     assert own.to_numpy().tolist() == rows.to_numpy().tolist()
-    assert (summary["results"], summary["counts"]["pairs"]) == ([], len(rows))
+    assert (summary["results"][0]["scores"], summary["counts"]["pairs"]) == ({}, len(rows))
+    assert predictions_of(linmap.open_study(out), text=False).to_csv().isascii()
     assert summary["counts"]["predicted_cognates"] == answers["predicted"].sum()
     assert f1_score(answers["gold"] == "1", answers["predicted"]) > 0.8
     assert not answers["seen_in_training"].any()
@@ -53,7 +59,7 @@ def test_unlabelled_pairs_come_back_with_their_own_columns(cli, earlier, new_row
 
 def test_the_studys_own_pairs_are_answered_but_not_scored(earlier, small_table):
     study = linmap.run("cognates", small_table, using=earlier)
-    assert study.results == []
+    assert [result.scores for result in study.results] == [{}]
     assert predictions_of(study)["seen_in_training"].all()
     assert any("learned from, and are not scored" in note for note in study.notes)
 
@@ -62,7 +68,7 @@ def test_only_new_labelled_pairs_are_scored_and_each_once(earlier, new_rows, dem
     new = new_rows.assign(label=new_rows["label"].mask(new_rows.index < 5, ""))
     study = applied(pd.concat([demo_rows[::4][new.columns], new, new[-3:]]), earlier, tmp_path)
     answers, result = predictions_of(study), study.result(KEPT_SYSTEM)
-    fresh = answers[~answers["seen_in_training"] & (answers["label"] != "")].drop_duplicates()
+    fresh = answers[answers["scored"]]
     assert study.counts["scored"] == len(fresh) == len(new) - 5
     assert result.scores["f1"] == pytest.approx(f1_score(fresh["label"] == "1", fresh["predicted"]))
     before = linmap.open_study(earlier)
@@ -120,8 +126,8 @@ def test_an_applied_study_has_its_pages_and_its_report(
     study = applied(new_rows[columns], earlier, tmp_path)
     study.save(tmp_path / "new.linmap")
     monkeypatch.setenv("LINMAP_STUDIES", str(tmp_path / "new.linmap"))
-    pages = {view: opened(view, study="new") for view in ("", *study.display.pages)}
-    assert len(pages["predictions"].dataframe[0].value) == len(new_rows)
+    pages = {view: opened(view, study="new") for view in ("", *study.presentation.pages)}
+    assert f"{len(new_rows)} rows." in [caption.value for caption in pages["predictions"].caption]
     assert "nothing for this page" in opened("ablations", study="new").info[0].value
     word = new_rows["word_a"][0]
     assert (word in html_report(study), word in html_report(study, False)) == (True, False)

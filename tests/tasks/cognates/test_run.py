@@ -11,18 +11,17 @@ from sklearn.metrics import f1_score
 from linmap_core.encoders import encode
 from linmap_core.errors import InputError
 from linmap_core.evaluation.protocols import HELD_OUT
-from linmap_core.study import open_study
-from linmap_core.study.views import Judged, Similarities, Sweeps
+from linmap_core.study import Selection, open_study
+from linmap_core.study.views import Sweeps
 from linmap_core.tasks.cognates.features import build_features
 from linmap_core.tasks.cognates.folds import make_folds
-from linmap_core.tasks.cognates.mistakes import compare_mistakes, count_mistakes
 from linmap_core.tasks.cognates.networks import CLASSIFIER_LAYERS, Training, train_network
 from linmap_core.tasks.cognates.new_words import WordReader, as_pairs
 from linmap_core.tasks.cognates.pair_classifier import PairClassifier
 from linmap_core.tasks.cognates.pairs import build_pairs
 from linmap_core.tasks.cognates.read.sources import choose_lexicons, read_word_list
-from linmap_core.tasks.cognates.views import CHOSEN, Predictions, ScoredPairs
-from linmap_core.tasks.registry import TASKS
+from linmap_core.tasks.cognates.views import CHOSEN, ScoredPairs
+from linmap_core.tasks.registry import predictions_of
 from linmap_core.tasks.runs import run_task
 
 QUICK = {"classifiers": ["logistic"], "pair_specific": False, "device": "cpu"}
@@ -35,7 +34,7 @@ def f1(study, name):
 @pytest.fixture(scope="module")
 def saved(small_table, tiny_bert, tiny_gpt2, tmp_path_factory):
     path = tmp_path_factory.mktemp("study") / "small.linmap"
-    options = {"features": "ed,ed-sc,ab-am-sm", "maps": "ridge,orthogonal,cca", "epochs": 3}
+    options = {"features": "ed,ed-sc,ab-am-sm", "maps": "ridge,orthogonal,shared", "epochs": 3}
     run_task("cognates", small_table, models=[tiny_bert, tiny_gpt2], device="cpu", **options).save(
         path
     )
@@ -50,7 +49,7 @@ def study(saved):
 def test_learned_correspondences_beat_edit_distances_and_every_baseline(study):
     assert f1(study, "ed-sc (logistic)") > f1(study, "ed (logistic)")
     assert f1(study, "chosen in the folds") > f1(study, "all-positive") + 0.2
-    share = ScoredPairs.of(study).labels.mean()
+    share = ScoredPairs.of(study).is_true.mean()
     assert f1(study, "all-positive") == pytest.approx(2 * share / (1 + share))
     assert {"edit-distance", "second-word"} <= {
         r.name for r in study.results if r.kind == "baseline"
@@ -60,21 +59,19 @@ def test_learned_correspondences_beat_edit_distances_and_every_baseline(study):
 def test_any_local_model_is_source_and_target_of_word_and_sentence_maps(study):
     cells = {(r.source, r.method, r.variant) for r in study.results if r.kind == "mapped"}
     assert len(cells) == 2 * 3 * 2
-    assert set(study.maps) | set(study.embeddings) <= set(study.tables["similarities"])
+    assert set(study.maps) | set(study.embeddings) <= set(ScoredPairs.of(study).names)
 
 
-def test_a_mapped_cosine_comes_from_a_map_that_saw_neither_word(study):
-    name, items, pairs = "tiny-bert → tiny-gpt2", study.tables["items"], study.tables["pairs"]
-    first = pairs[pairs["fold"] == 0]
-    assert not set(items["label"][items["split"] == "train"]) & {*first["first"], *first["second"]}
-    rows = [
-        [items["label"].eq(word).argmax() for word in first[end]] for end in ("first", "second")
-    ]
-    a, b = study.vectors(name, rows[0]), study.vectors("tiny-gpt2", rows[1])
+@pytest.mark.parametrize("name", ["tiny-bert → tiny-gpt2", "tiny-bert → tiny-gpt2 (shared)"])
+def test_a_mapped_cosine_comes_from_a_map_that_saw_neither_word(study, name):
+    items, pairs, fitted = study.tables["items"], ScoredPairs.of(study), study.judged_map(name)
+    tested = pairs.frame[pairs.frame["fold"] == 0]
+    seen = set(items["label"][items["split"] == "train"])
+    assert not seen & {*tested["first_label"], *tested["second_label"]}
+    a = fitted.transform(study.embeddings["tiny-bert"][tested["first"].to_numpy()])
+    b = fitted.prepare_target(study.embeddings["tiny-gpt2"][tested["second"].to_numpy()])
     expected = (a * b).sum(1) / np.linalg.norm(a, axis=1) / np.linalg.norm(b, axis=1)
-    np.testing.assert_allclose(
-        study.tables["similarities"].loc[first.index, name], expected, atol=1e-5
-    )
+    np.testing.assert_allclose(pairs.scores(name)[tested.index], expected, atol=1e-5)
 
 
 def test_ablations_cover_each_set_classifier_and_direction(study):
@@ -85,28 +82,40 @@ def test_ablations_cover_each_set_classifier_and_direction(study):
     assert weights["ed", "spelling Levenshtein"] < 0 < weights["ed-sc", "sound match"]
 
 
-def test_the_table_the_slider_and_the_lists_give_one_f1(study):
-    said, pairs, cosines = Predictions(study), ScoredPairs.of(study), Similarities.of(study)
+@pytest.mark.parametrize("threshold", [None, 0.6])
+def test_the_table_the_slider_the_lists_and_the_predictions_give_one_f1(study, threshold):
     for result in (result for result in study.results if result.threshold is not None):
-        name, cut = result.name, result.threshold
-        found = [
-            Sweeps.of(study).at(cut).loc[name, "f1"],
-            f1_score(pairs.labels, said.called(name)),
-        ]
-        found.append(f1_score(pairs.labels, said.scores(name) >= cut))
-        if name in cosines:
-            positive = cosines.frame["pair_type"] == "cognate"
-            found.append(f1_score(positive, Judged.scores(study, name) >= cut))
-        assert found == pytest.approx([result.scores["f1"]] * len(found)), name
-    moved = f1_score(pairs.labels, said.called(CHOSEN, 0.6))
-    assert Sweeps.of(study).at(0.6).loc[CHOSEN, "f1"] == pytest.approx(moved)
+        chosen = Selection.of(study, result.name, threshold).on_step()
+        table = predictions_of(chosen)
+        assert len(table) == study.counts["scored"]
+        assert set(table["result"]) == {result.name}
+        assert (table["label"] != table["predicted"]).sum() == len(chosen.wrong_pairs())
+        swept = Sweeps.of(study).at(chosen.threshold).loc[result.name, "f1"]
+        recounted = f1_score(table["label"], table["predicted"])
+        assert [swept, recounted] == pytest.approx([chosen.scores()["f1"]] * 2), result.name
+
+
+def test_predictions_hold_raw_scores_under_their_true_name_with_each_folds_cut(study):
+    learned, native = (predictions_of(Selection.of(study, name)) for name in (CHOSEN, "tiny-bert"))
+    assert (learned["predicted"] == (learned["probability"] >= learned["cut"])).all()
+    assert (native["predicted"] == (native["cosine"] >= native["cut"])).all()
+    assert "probability" not in native
+    assert (learned.groupby("fold")["cut"].nunique() == 1).all()
+    assert learned["cut"].nunique() > 1
+
+
+def test_predictions_without_text_hold_no_word(study):
+    table = predictions_of(Selection.of(study), text=False)
+    assert table.to_csv().isascii()
+    assert not {"gloss", "sentence_a"} & set(table)
+    assert f1_score(table["label"], table["predicted"]) == pytest.approx(f1(study, CHOSEN))
 
 
 def test_the_counts_are_the_files_and_the_finding_names_the_best_baseline(study, small_table):
     given = pd.read_csv(small_table)
     assert (study.counts["pairs"], study.counts["cognates"]) == (len(given), given["label"].sum())
     scored = 2 * len(given) + study.counts["generated_negatives"]
-    assert study.counts["scored"] == scored == len(study.tables["pairs"])
+    assert study.counts["scored"] == scored == len(ScoredPairs.of(study).frame)
     floor = study.best("baseline")
     assert f"{floor.name} ({100 * floor.scores['f1']:.1f})" in study.finding
     assert study.winner("learned").basis == "chosen in the folds"
@@ -120,26 +129,27 @@ def test_predictions_keep_the_users_rows_and_columns(demo_rows, tmp_path):
     rows.to_csv(path := tmp_path / "own.csv", index=False)
     options = QUICK | {"models": [], "features": "ed", "negatives": "given"}
     study = run_task("cognates", path, columns={"word_b": "Bangla"}, **options)
-    table = TASKS["cognates"].predictions(study, None, None)
-    kept = rows.rename(columns={"predicted": "predicted_given"})
-    assert table[kept.columns].to_numpy().tolist() == kept.to_numpy().tolist()
-    assert table["word_b"].tolist() == rows["Bangla"].tolist()
-    once = table[:-1]
-    assert f1_score(once["label"] == "1", once["predicted"]) == pytest.approx(
-        f1(study, "ed (logistic)")
-    )
-    strict = TASKS["cognates"].predictions(study, "ed (logistic)", 0.9)
-    assert (strict["predicted"] == (table["probability"] >= 0.9)).all()
+    table = predictions_of(Selection.of(study))
+    taken = {name: f"{name}_given" for name in ("predicted", "label", "pair_type")}
+    kept = rows[:-1].rename(columns=taken)
+    assert table[kept.columns].to_numpy().tolist() == kept.to_numpy().tolist() * 2
+    assert table["word_b"].tolist() == kept["Bangla"].tolist() * 2
+    assert table["direction"].tolist() == ["asm-ben"] * len(kept) + ["ben-asm"] * len(kept)
 
 
-def test_fixed_and_added_mistakes_account_for_the_difference(study):
-    pairs, said = ScoredPairs.of(study), Predictions(study)
-    counts = count_mistakes(
-        pairs, compare_mistakes(pairs, *map(said.called, ["ed (logistic)", CHOSEN]))
-    )
-    after = counts["wrong in From"] - counts["fixed"] + counts["added"]
-    shared = study.tables["breakdown"].query("result == @CHOSEN").set_index("kind")["count"]
-    assert after.to_dict() == counts["wrong in To"].to_dict() == shared.to_dict()
+def test_a_data_frame_gives_the_study_of_its_file(small_table):
+    options = QUICK | {"models": [], "features": "ed"}
+    from_file = run_task("cognates", small_table, **options)
+    assert run_task("cognates", pd.read_csv(small_table), **options).results == from_file.results
+
+
+def test_overlapping_splits_are_named_in_the_finding_and_the_predictions(demo_rows, tmp_path):
+    rows = demo_rows[::3].assign(split=lambda t: np.resize(["train", "test"], len(t)))
+    rows["group"] = np.arange(len(rows)) // 4
+    rows.to_csv(path := tmp_path / "split.csv", index=False)
+    study = run_task("cognates", path, models=[], features="ed", **QUICK)
+    assert "The given splits overlap" in study.finding
+    assert "overlap" in predictions_of(Selection.of(study))["caveat"][0]
 
 
 def test_a_typed_pair_gets_a_verdict_even_with_sounds_that_the_study_never_met(study):
@@ -171,8 +181,10 @@ def test_a_word_in_another_script_is_refused(study, typed):
 def test_a_study_keeps_its_own_sounds_and_refuses_new_words_if_the_rules_differ(study, notes):
     WordReader(study, 1).typed("নদীতে")
     assert not notes
-    pairs = study.tables["pairs"].replace({"ipa_first": "a", "ipa_second": "a"}, "ɑ", regex=True)
-    older = WordReader(replace(study, tables={"pairs": pairs}), 1)
+    pairs = ScoredPairs.of(study).frame.replace(
+        {"ipa_first": "a", "ipa_second": "a"}, "ɑ", regex=True
+    )
+    older = WordReader(replace(study, tables=ScoredPairs(pairs).stored()), 1)
     assert "ɑ" in older.typed("হাত").ipa
     assert not notes
     with pytest.raises(InputError, match="other rules"):
@@ -181,7 +193,7 @@ def test_a_study_keeps_its_own_sounds_and_refuses_new_words_if_the_rules_differ(
 
 def test_a_verdict_needs_no_torch(saved):
     script = (
-        "import sys; from linmap_core.study import open_study; s = open_study(sys.argv[1]);"
+        "import sys; from linmap_core.study import Selection, open_study; s = open_study(sys.argv[1]);"
         "from linmap_core.tasks.cognates import pair_classifier as p, new_words as v;"
         "w = [v.WordReader(s, 0).typed('কাপ')]; p.PairClassifier.of(s).features(v.as_pairs(w, w));"
         "assert not {'torch', 'transformers'} & set(sys.modules)"
@@ -206,7 +218,7 @@ def test_a_model_that_gives_every_word_one_vector_is_refused(small_table, tiny_b
 def test_the_median_of_the_shuffled_draws_does_not_beat_all_positive(small_table, tiny_bert):
     options = QUICK | {"features": "ed,ed-dl-sc-b", "epochs": 1, "shuffle_labels": True}
     study = run_task("cognates", small_table, models=[tiny_bert], **options)
-    draws = study.result(CHOSEN).facts.control_draws
+    draws = study.result(CHOSEN).control_draws
     assert (len(set(draws)), f1(study, CHOSEN)) == (5, np.median(draws))
     assert not any(study.beats_baselines(result) for result in study.results)
 
@@ -242,7 +254,7 @@ def test_the_second_word_exposes_negatives_from_another_source(small_table, writ
 
 def test_the_command_is_repeatable_and_prints_its_scores(cli, small_table, tmp_path):
     words = ["cognates", small_table, "--models", "none", "--features", "ed", "--epochs", 2]
-    words += ["--no-pair-specific", "--json", "--out", tmp_path / "s.linmap"]
+    words += ["--no-pair-specific", "--json", "--out", tmp_path / "s.linmap", "--force"]
     first, second = cli(*words).json, cli(*words).json
     assert first == second
     assert all(set(row["scores"]) == {"precision", "recall", "f1"} for row in first["results"])

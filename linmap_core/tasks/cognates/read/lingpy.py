@@ -12,8 +12,8 @@ import pandas as pd
 from linmap_core.context import warn
 from linmap_core.errors import InputError
 from linmap_core.inputs import limits
-from linmap_core.inputs.grids import Row, grids
-from linmap_core.inputs.tables import HEADER_ROWS, column_key
+from linmap_core.inputs.grids import Grid, Row, grids
+from linmap_core.inputs.tables import HEADER_ROWS, column_key, read_rows
 from linmap_core.tasks.cognates.read.forms import (
     Form,
     Variety,
@@ -44,10 +44,15 @@ _Entry = dict[str, str]
 
 
 def read_lingpy(
-    path: Path, languages: Sequence[str], loans: str, columns: Mapping[str, str] | None = None
+    source: Path | pd.DataFrame,
+    title: str,
+    languages: Sequence[str],
+    loans: str,
+    columns: Mapping[str, str] | None = None,
 ) -> WordList | None:
-    """None if the file is no such list. `columns` may name others, as in `cogid=lexstatid`."""
-    entries = _entries(path, columns or {})
+    """None if the table is no such list. `columns` may name others, as in `cogid=lexstatid`."""
+    path = Path(title) if isinstance(source, pd.DataFrame) else source
+    entries = _entries(path, _readings(source), columns or {})
     if entries is None:
         return None
     for column in ("doculect", "concept"):
@@ -71,7 +76,7 @@ def read_lingpy(
 
     codes = {entry["doculect"]: entry["iso"] for entry in entries}
     known = [Variety(name, name, iso) for name, iso in codes.items()]
-    return pair_forms(path, path.stem, known, languages, forms_of, loans)
+    return pair_forms(path, title, known, languages, forms_of, loans)
 
 
 def _form(entry: _Entry, text: str, whole: bool, local: bool) -> Form:
@@ -100,11 +105,19 @@ def _restarts(entries: list[_Entry]) -> bool:
     return sum(map(len, concepts.values())) >= 2 * len(concepts)
 
 
-def _entries(path: Path, columns: Mapping[str, str]) -> list[_Entry] | None:
+def _readings(source: Path | pd.DataFrame) -> list[Grid]:
+    """The ways to read the source as rows of cells."""
+    if isinstance(source, pd.DataFrame):
+        rows = read_rows(source).frame
+        return [lambda: zip(rows.index, rows.to_numpy().tolist(), strict=True)]
+    return grids(source, quoted=False)
+
+
+def _entries(path: Path, readings: list[Grid], columns: Mapping[str, str]) -> list[_Entry] | None:
     if not columns.keys() <= COLUMNS.keys():
         return None
     names = COLUMNS | {ours: [column_key(theirs)] for ours, theirs in columns.items()}
-    for grid in grids(path, quoted=False):
+    for grid in readings:
         rows, header = _data_rows(grid()), None
         # A reading with the wrong separator may fail. If all do, the table reader says why.
         with suppress(InputError):

@@ -4,6 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+import pandas as pd
+
 from linmap_core.errors import InputError
 from linmap_core.inputs.tables import Table, column_key, read_table
 from linmap_core.tasks.cognates.read.words import read_words
@@ -44,9 +46,12 @@ _TYPES = {column_key(name) + plural: name for name in PAIR_TYPES for plural in (
 
 
 def read_pair_table(
-    path: Path, languages: Sequence[str], columns: Mapping[str, str] | None = None
+    source: Path | pd.DataFrame,
+    title: str,
+    languages: Sequence[str],
+    columns: Mapping[str, str] | None = None,
 ) -> WordList:
-    table = read_table(path, REQUIRED, OPTIONAL, columns=columns, keep_all=True)
+    table = read_table(source, REQUIRED, OPTIONAL, columns=columns, keep_all=True)
     (first, a), (second, b) = _side(table, "a", languages[0]), _side(table, "b", languages[1])
     splits = table.splits()
     rows = zip(
@@ -74,7 +79,7 @@ def read_pair_table(
         if was != label:
             raise table.error(row, f"row {earlier} gives this pair the other label. Keep one.")
         pairs.append(CognatePair(word_a, word_b, kind, (group,) if group else (), split))
-    return WordList(path.stem, (first, second), tuple(pairs), rows=table.as_given)
+    return WordList(title, (first, second), tuple(pairs), rows=table.as_given)
 
 
 def find_word(word: str, sentence: str) -> tuple[int, int] | None:

@@ -17,7 +17,7 @@ from linmap_core.tasks.cognates.word_list import Word, WordList
 
 
 def read_word_list(
-    data: str | Path,
+    data: str | Path | pd.DataFrame,
     languages: Sequence[str] = ("asm", "ben"),
     loans: str = "negative",
     columns: Mapping[str, str] | None = None,
@@ -25,24 +25,43 @@ def read_word_list(
     """`data` is `demo`, `iecor`, a CLDF list, a LingPy list or a word-pair table."""
     if len(languages) != 2:
         raise InputError("--languages takes two languages, such as asm,ben.")
-    if columns and (data in ("demo", "iecor") or is_cldf(Path(data).expanduser())):
+    if isinstance(data, pd.DataFrame):
+        return _from_table(data, languages, loans, columns)
+    path = Path(data).expanduser()
+    if data not in ("demo", "iecor") and not path.exists():
+        raise InputError(f"{data}: there is no such file or folder. Give a path, demo or iecor.")
+    if data not in ("demo", "iecor") and not is_cldf(path):
+        return _from_table(path, languages, loans, columns)
+    if columns:
         raise InputError(f"{data}: names its own columns. Leave out --columns.")
     if data == "demo":
         warn("The demo's word list and sentences are model-labelled. No speaker has checked them.")
-        return replace(read_pair_table(DEMO_INPUTS / "cognates.csv", languages), title="Demo")
+        return read_pair_table(DEMO_INPUTS / "cognates.csv", "Demo", languages)
     if data == "iecor":
         about, found = DATA_SETS["iecor"], read_cldf(data_folder("iecor"), languages, loans)
         return replace(found, title=about.title, credits=(about.attribution,))
-    path = Path(data).expanduser()
-    if not path.exists():
-        raise InputError(f"{data}: there is no such file or folder. Give a path, demo or iecor.")
-    if is_cldf(path):
-        return read_cldf(path, languages, loans)
-    return read_lingpy(path, languages, loans, columns) or read_pair_table(path, languages, columns)
+    return read_cldf(path, languages, loans)
+
+
+def title_of(data: str | Path | pd.DataFrame) -> str:
+    return "DataFrame" if isinstance(data, pd.DataFrame) else Path(data).stem
+
+
+def _from_table(
+    table: Path | pd.DataFrame,
+    languages: Sequence[str],
+    loans: str,
+    columns: Mapping[str, str] | None,
+) -> WordList:
+    title = title_of(table)
+    word_list = read_lingpy(table, title, languages, loans, columns)
+    return word_list or read_pair_table(table, title, languages, columns)
 
 
 @dataclass(frozen=True)
 class Lexicons:
+    """The words of each language among which negatives are sought, and where they are from."""
+
     words: tuple[list[Word], list[Word]]
     source: str
     credits: tuple[str, ...] = ()

@@ -45,13 +45,16 @@ def read_words(
     return mapping, [w if 0 < len(w.text) <= MAX_WORD_LENGTH and w.sounds else None for w in words]
 
 
-def read_word_column(path: Path, language: Language, heading: str = "") -> pd.DataFrame:
+def read_word_column(
+    source: Path | pd.DataFrame, language: Language, heading: str = ""
+) -> pd.DataFrame:
     """A list with a `word` a row, and its other columns.
 
     Unless a header says otherwise, the words are the first column, and the second is the `ipa` of
     a language that has no rules.
     """
-    rows = read_rows(path).frame.map(str.strip)
+    table = read_rows(source)
+    path, rows = table.name, table.frame.map(str.strip)
     keys = [column_key(cell) for cell in rows.iloc[0]]
     named = [key for key in ([column_key(heading)] if heading else _HEADERS) if key in keys]
     if heading and not named:
@@ -64,7 +67,8 @@ def read_word_column(path: Path, language: Language, heading: str = "") -> pd.Da
     if named:
         ours = {named[0]: "word", "ipa": "ipa"}
         names = [
-            ours.get(column_key(typed), typed or numbered) for numbered, typed in rows.iloc[0].items()
+            ours.get(column_key(typed), typed or numbered)
+            for numbered, typed in rows.iloc[0].items()
         ]
         if len(set(names)) < len(names):
             raise InputError(f"{path}: two columns have one name. Rename one.")

@@ -1,5 +1,6 @@
 import itertools
 
+import pandas as pd
 import pytest
 
 from linmap_core.context import within
@@ -129,6 +130,11 @@ def test_cogid_is_read_before_its_look_alike_and_a_label_is_one_set(write, colum
 def test_a_slash_parts_variants_only_between_whole_words(write, form, word):
     path = write("l/forms.csv", HEADER + ",Cognacy", f"1,n,a,{form},p a,1", "2,s,a,fa,f a,1")
     assert read_word_list(path, ["n", "s"]).pairs[0].a.text == word
+
+
+def test_a_data_frame_may_be_a_lingpy_list():
+    forms = {"doculect": ["n", "s"], "concept": "sun", "tokens": ["p a", "f a"], "cogid": 1}
+    assert kinds(read_word_list(pd.DataFrame(forms), ["n", "s"])) == ["cognate"]
 
 
 def test_cogids_that_start_again_for_each_concept_stay_within_it(write, notes):

@@ -1,29 +1,30 @@
-"""The figures of a cognate study: ablations, weights and mistakes."""
+"""The figures of a cognate study: its ablations, and what each feature weighs."""
 
 import pandas as pd
 import plotly.graph_objects as go
 
-from linmap_core.evaluation.metrics import shown, shown_interval
-from linmap_core.plots.theme import GREEN, GREY, SERIES, colour_of, faded, literal, styled
+from linmap_core.evaluation.metrics import Metric
+from linmap_core.plots.theme import BLUE, GREEN, GREY, SERIES, faded, literal, styled
+from linmap_core.tasks.cognates.views import BASELINE, Ablations
 
+_POINTS = Metric("f1", "F1", unit="points")
 _CLASSIFIERS = {"logistic": (SERIES[6], "circle"), "network": (SERIES[3], "diamond")}
-_FOR, _AGAINST = colour_of("cognate"), GREY
 
 
-def ablation_chart(ablations: pd.DataFrame, direction: str, marked: str = "") -> go.Figure:
+def ablation_chart(ablations: Ablations, direction: str, marked: str = "") -> go.Figure:
     """Each system's F1 and its interval, and a ring on the `marked`. A click reports [system]."""
-    rows = ablations[ablations["direction"] == direction]
-    learned = rows[rows["classifier"] != "baseline"]
+    table = ablations.frame
+    learned = table[(table["direction"] == direction) & (table["classifier"] != BASELINE)]
     order = learned.groupby("feature_set")["f1"].max().sort_values().index.tolist()
     figure, kinds = go.Figure(), [k for k in _CLASSIFIERS if (learned["classifier"] == k).any()]
-    for kind, own in learned.groupby("classifier", sort=False):
+    for kind, rows in learned.groupby("classifier", sort=False):
         colour, symbol = _CLASSIFIERS.get(str(kind), (GREEN, "star"))
-        f1, low, high = (100 * own[column].to_numpy(float) for column in ("f1", "low", "high"))
+        f1, low, high = (100 * rows[column].to_numpy(float) for column in ("f1", "low", "high"))
         shift = 0.36 * ((len(kinds) - 1) / 2 - kinds.index(kind)) if kind in kinds else 0
-        rings = [8 * (name == marked) for name in own["system"]]
+        rings = [8 if name == marked else 0 for name in rows["system"]]
         figure.add_scatter(
             x=f1.tolist(),
-            y=[order.index(name) + shift for name in own["feature_set"]],
+            y=[order.index(name) + shift for name in rows["feature_set"]],
             error_x={"array": (high - f1).tolist(), "arrayminus": (f1 - low).tolist()}
             | {"width": 0, "thickness": 1.5, "color": colour},
             mode="markers",
@@ -31,16 +32,16 @@ def ablation_chart(ablations: pd.DataFrame, direction: str, marked: str = "") ->
             | {"opacity": 1, "line": {"width": rings, "color": faded(colour, 0.4)}},
             name=kind,
             showlegend=kind in kinds,
-            customdata=[[name] for name in own["system"]],
+            customdata=[[name] for name in rows["system"]],
             hovertext=[
-                f"{row.system}<br>F1 {shown('f1', row.f1)} "
-                f"({shown_interval('f1', (row.low, row.high))})<br>Precision "
-                f"{shown('precision', row.precision)}, recall {shown('recall', row.recall)}"
-                for row in own.itertuples()
+                f"{row.system}<br>F1 {_POINTS.shown(row.f1)} "
+                f"({_POINTS.shown_interval((row.low, row.high))})<br>Precision "
+                f"{_POINTS.shown(row.precision)}, recall {_POINTS.shown(row.recall)}"
+                for row in rows.itertuples()
             ],
             hoverinfo="text",
         )
-    trivial = ablations[ablations["classifier"] == "baseline"]
+    trivial = table[table["classifier"] == BASELINE]
     trivial = trivial[trivial["direction"] == direction.rstrip("*")]
     for row, dash in zip(trivial.itertuples(), ("solid", "dash", "dashdot", "dot"), strict=False):
         figure.add_scatter(
@@ -73,7 +74,7 @@ def signed_bars(values: pd.Series, title: str, spans: pd.DataFrame | None = None
         x=values.tolist(),
         y=[literal(name) for name in values.index],
         orientation="h",
-        marker_color=[_FOR if value > 0 else _AGAINST for value in values],
+        marker_color=[BLUE if value > 0 else GREY for value in values],
         error_x=whiskers and whiskers | {"width": 0, "thickness": 1},
         hovertemplate="%{y}: %{x:.2f}<extra></extra>",
     )
