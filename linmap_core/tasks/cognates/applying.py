@@ -189,7 +189,8 @@ def _labels_to_score(table: Table, pairs: pd.DataFrame) -> tuple[Array, Array]:
     distinct, seen = labelled & ~keys.duplicated().to_numpy(), pairs["seen_in_training"].to_numpy()
     if count := (distinct & seen).sum():
         warn(
-            f"{count:,} labelled pair(s) have words that the study learned from, and are not scored."
+            f"{count:,} labelled pair(s) have words that the study learned from, and are not "
+            "scored."
         )
     return labels, distinct & ~seen
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from linmap_core.context import track, warn
 from linmap_core.encoders import Passage, encode, parse_model
-from linmap_core.encoders.models import pin
+from linmap_core.encoders.encoder import Request
 from linmap_core.evaluation.protocols import Protocol
 from linmap_core.evaluation.splits import folded
 from linmap_core.inputs.vectors import check_varied
@@ -183,5 +183,4 @@ def _encode(model: str, items: pd.DataFrame, level: str, rules: Protocol) -> Emb
 def _is_decoder(model: str) -> bool:
     from linmap_core.encoders.loading import is_decoder, load_config
 
-    spec = parse_model(model)
-    return is_decoder(load_config(pin(spec.source, spec.revision)))
+    return is_decoder(load_config(Request(parse_model(model)).model))

@@ -95,7 +95,7 @@ def test_the_table_the_slider_the_lists_and_the_predictions_give_one_f1(study, t
         assert [swept, recounted] == pytest.approx([chosen.scores()["f1"]] * 2), result.name
 
 
-def test_predictions_hold_raw_scores_under_their_true_name_with_each_folds_cut(study):
+def test_predictions_hold_raw_scores_and_each_folds_cut(study):
     learned, native = (predictions_of(Selection.of(study, name)) for name in (CHOSEN, "tiny-bert"))
     assert (learned["predicted"] == (learned["probability"] >= learned["cut"])).all()
     assert (native["predicted"] == (native["cosine"] >= native["cut"])).all()
@@ -143,7 +143,7 @@ def test_a_data_frame_gives_the_study_of_its_file(small_table):
     assert run_task("cognates", pd.read_csv(small_table), **options).results == from_file.results
 
 
-def test_overlapping_splits_are_named_in_the_finding_and_the_predictions(demo_rows, tmp_path):
+def test_overlapping_splits_are_named_wherever_scores_go(demo_rows, tmp_path):
     rows = demo_rows[::3].assign(split=lambda t: np.resize(["train", "test"], len(t)))
     rows["group"] = np.arange(len(rows)) // 4
     rows.to_csv(path := tmp_path / "split.csv", index=False)
@@ -193,7 +193,7 @@ def test_a_study_keeps_its_own_sounds_and_refuses_new_words_if_the_rules_differ(
 
 def test_a_verdict_needs_no_torch(saved):
     script = (
-        "import sys; from linmap_core.study import Selection, open_study; s = open_study(sys.argv[1]);"
+        "import sys; from linmap_core.study import open_study; s = open_study(sys.argv[1]);"
         "from linmap_core.tasks.cognates import pair_classifier as p, new_words as v;"
         "w = [v.WordReader(s, 0).typed('কাপ')]; p.PairClassifier.of(s).features(v.as_pairs(w, w));"
         "assert not {'torch', 'transformers'} & set(sys.modules)"

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from linmap_core.context import warn
 from linmap_core.errors import InputError
 from linmap_core.inputs.tables import Table, column_key, read_table
 from linmap_core.tasks.cognates.read.words import read_words
@@ -43,6 +44,11 @@ _TYPES = {column_key(name) + plural: name for name in PAIR_TYPES for plural in (
     "noncognate": OTHER,
     "loan": OTHER,
 }
+# A column with such a name probably holds what one of ours would, and the scores depend on that.
+_LOOK_ALIKES = {
+    ("ipa_a", "ipa_b"): re.compile("^ipa|ipa.?$|transcription|phonetic|phonemic"),
+    ("group",): re.compile("family|cogid|cognateset|etymon"),
+}
 
 
 def read_pair_table(
@@ -52,6 +58,7 @@ def read_pair_table(
     columns: Mapping[str, str] | None = None,
 ) -> WordList:
     table = read_table(source, REQUIRED, OPTIONAL, columns=columns, keep_all=True)
+    _check_unused(table, columns or {})
     (first, a), (second, b) = _side(table, "a", languages[0]), _side(table, "b", languages[1])
     splits = table.splits()
     rows = zip(
@@ -90,6 +97,20 @@ def find_word(word: str, sentence: str) -> tuple[int, int] | None:
         if match := re.search(pattern, sentence, re.IGNORECASE):
             return match.span()
     return None
+
+
+def _check_unused(table: Table, columns: Mapping[str, str]) -> None:
+    """Refuse to pass over a column that may hold the sounds or the families. Name the others."""
+    for ours, pattern in _LOOK_ALIKES.items():
+        candidates = [name for name in table.unused if pattern.search(column_key(name))]
+        if candidates and not any(name in table or name in columns for name in ours):
+            raise InputError(
+                f"{table.name}: {' and '.join(ours)} may stand under another name: "
+                f"{', '.join(candidates)}. Give --columns {ours[0]}=NAME to read it, or "
+                f"--columns {ours[0]}= to go without."
+            )
+    if table.unused:
+        warn(f"{len(table.unused):,} column(s) play no part in the scores.", table.unused)
 
 
 def _optional(table: Table, column: str) -> list[str]:

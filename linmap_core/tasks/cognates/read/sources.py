@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import pandas as pd
+
 from linmap_core.context import warn
 from linmap_core.errors import InputError
 from linmap_core.files import DEMO_INPUTS

@@ -48,6 +48,15 @@ def test_a_bad_row_is_named(write, row, message):
         read_word_list(write("t.csv", HEADER, "হাত,হাত,1,,", row))
 
 
+@pytest.mark.parametrize(("theirs", "ours"), [("IPA 1", "ipa_a"), ("Cognate set", "group")])
+def test_a_column_that_may_decide_the_scores_is_not_passed_over(write, notes, theirs, ours):
+    path = write("t.csv", f"word_a,word_b,label,{theirs}", "হাত,হাত,1,ɦat")
+    with pytest.raises(InputError, match=f"another name: {theirs}. Give --columns {ours}=NAME"):
+        read_word_list(path)
+    read_word_list(path, columns={ours: ""})
+    assert f"no part in the scores. For example: '{theirs}'" in notes[-1]
+
+
 def test_words_in_another_script_ask_for_their_languages(write):
     with pytest.raises(InputError, match="--languages"):
         read_word_list(write("t.csv", HEADER, "noche,notte,1,,"))

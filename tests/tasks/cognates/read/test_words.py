@@ -18,8 +18,8 @@ def test_capitals_and_punctuation_are_dropped_and_counted(write, notes):
 def test_spelling_in_an_ipa_column_gets_a_note(write, notes, header):
     path = write("t.csv", header, "a,b,1,queso,keːzə", "c,d,0,noche,naxt")
     read_word_list(path, ["ipa", "ipa"])
-    assert len(notes) == 1
-    assert "word_a transcriptions look like ordinary spelling" in notes[0]
+    assert len([note for note in notes if "spelling" in note]) == 1
+    assert "word_a transcriptions look like ordinary spelling" in notes[-1]
 
 
 def test_ipa_in_a_spelling_column_gets_a_note_and_no_rules_if_it_prevails(notes):
