@@ -145,7 +145,7 @@ def _by_key(rows: Rows, file: Vectors) -> Array | None:
         return np.asarray(pd.Index(file.numbers).get_indexer(rows.numbers))
     texts = rows.texts if rows.texts_identify else None
     ids = file.ids
-    if ids and is_numbering(ids) and _numbers_name_nothing(rows, ids):
+    if ids and is_numbering(ids) and _numbers_name_nothing(rows, ids, file.ids_are_index):
         ids = None
     # Like is joined with like on any match. Ids may be found among words by chance.
     for ours, theirs, least in (
@@ -168,7 +168,12 @@ def _by_key(rows: Rows, file: Vectors) -> Array | None:
             is_by_word = ours is texts and theirs is file.words and file.is_vocabulary
             _check_repeats(file, keys, firsts, is_by_word)
             return np.where(found >= 0, firsts[found], -1)
-    if rows.ids and len(set(rows.ids)) == rows.count and (named := ids or file.words):
+    if rows.ids and ids and len(set(rows.ids)) < rows.count:
+        raise InputError(
+            f"{file.origin} cannot be joined by id, since an id stands twice in {rows.name}. Give "
+            "each row its own, or pair the rows by position with --columns vector_id=."
+        )
+    if rows.ids and (named := ids or file.words):
         raise InputError(
             f"{file.origin} has no word or id in common with {rows.name}: it starts with "
             f"{named[0][:40]!r}, and {rows.name} with {rows.ids[0][:40]!r}. Use the same ids in "
@@ -177,10 +182,12 @@ def _by_key(rows: Rows, file: Vectors) -> Array | None:
     return None
 
 
-def _numbers_name_nothing(rows: Rows, numbering: list[str]) -> bool:
+def _numbers_name_nothing(rows: Rows, numbering: list[str], is_index: bool) -> bool:
     """A file's ids that count its rows may be only pandas' index, or be the data's ids, sorted."""
-    if not rows.ids:
+    if not rows.ids or len(set(rows.ids)) < rows.count:
         return True
+    if is_index:
+        return not set(rows.ids) <= set(numbering)
     is_same_length = len(numbering) == rows.count
     return is_same_length and (is_numbering(rows.ids) or set(numbering).isdisjoint(rows.ids))
 

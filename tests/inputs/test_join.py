@@ -50,6 +50,17 @@ def test_ids_are_never_passed_over_for_position():
         joined(Rows("the data", 12, id_candidates=["article_no"]), id=IDS)
 
 
+def test_pandas_index_is_not_taken_for_ids_that_count_from_1(tmp_path):
+    pd.DataFrame(X).to_csv(tmp_path / "v.csv")
+    rows = Rows("the data", 12, [str(n) for n in range(12, 0, -1)])
+    assert join(rows, [load_vectors(tmp_path / "v.csv")])[0].tolist() == list(range(12))
+
+
+def test_ids_that_repeat_in_the_data_join_nothing():
+    with pytest.raises(InputError, match="an id stands twice in the data"):
+        joined(Rows("the data", 12, IDS[:6] * 2), id=IDS)
+
+
 def test_ids_that_went_through_floats_are_refused():
     with pytest.raises(InputError, match="saved as floats"):
         joined(ROWS, id=np.float64(IDS))

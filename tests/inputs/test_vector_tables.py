@@ -61,6 +61,7 @@ WITH_IDS = {
 }
 WITH_NEITHER = {
     "pandas.csv": BARE.to_csv,
+    "moved.csv": R[["V3", "V1", "V4", "V2"]].to_csv,
     "header.csv": lambda p: BARE.to_csv(p, index=False),
     "header.tsv": lambda p: BARE.to_csv(p, index=False, sep="\t"),
     "rows.tsv": lambda p: BARE.to_csv(p, header=False, sep="\t"),

@@ -41,7 +41,7 @@ class Vectors:
     is_zero: for each row, whether it has no vector, or one of zeros, which means the same.
     numbers: the number under which the user sees each row.
     is_vocabulary: whether `words` are single words, where a repeat is a blemish of the file.
-    id_candidates: where no column is known to hold ids, those that could.
+    id_candidates, ids_are_index: as in `VectorFile`.
     """
 
     origin: str
@@ -53,6 +53,7 @@ class Vectors:
     numbers: Array
     is_vocabulary: bool
     id_candidates: list[str]
+    ids_are_index: bool
 
     @property
     def keys(self) -> list[str] | None:
@@ -174,6 +175,7 @@ def load_vectors(
         numbers=np.concatenate(numbers),
         is_vocabulary=column_key(file.word_column or "text") not in TEXT_NAMES,
         id_candidates=file.id_candidates,
+        ids_are_index=file.ids_are_index,
     )
 
 

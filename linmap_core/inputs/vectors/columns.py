@@ -141,6 +141,7 @@ def of_table(table: TableFile, columns: Mapping[str, str], keys: bool) -> Vector
         id_column=id_column,
         word_column=word_column,
         id_candidates=candidates,
+        ids_are_index=is_unnamed,
     )
 
 
@@ -229,9 +230,9 @@ def _dimensions(table: TableFile, sample: Sample, has_text: bool) -> list[str]:
     numeric = [name for name, cells in sample.items() if _is_numeric(cells)]
     series = defaultdict(list)
     for name in numeric:
-        if stem := re.fullmatch(r"(\D*)\d+", written.get(name, name)):
-            series[stem[1]].append(name)
-    found = [names for names in series.values() if len(names) > 1]
+        if stem := re.fullmatch(r"(\D*)(\d+)", written.get(name, name)):
+            series[stem[1]].append((int(stem[2]), name))
+    found = [[name for _, name in sorted(names)] for names in series.values() if len(names) > 1]
     if len(found) > 1:
         raise InputError(
             f"{table.name}: holds several series of columns, from {listed([n[0] for n in found])}. "

@@ -48,6 +48,7 @@ class VectorFile:
     vector_columns: the column that holds the vectors, or a column for each dimension.
     other_vectors: further columns that hold vectors.
     id_candidates: where no column is known to hold ids, those that could.
+    ids_are_index: whether the column of ids has no name, as pandas' index and R's row names.
     array: the whole matrix, if the format stores one. It may be memory-mapped.
     """
 
@@ -62,6 +63,7 @@ class VectorFile:
     id_column: str | None = None
     word_column: str | None = None
     id_candidates: list[str] = field(default_factory=list)
+    ids_are_index: bool = False
     array: Array | None = None
 
 
