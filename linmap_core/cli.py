@@ -7,6 +7,7 @@ import sys
 import warnings
 from collections.abc import Callable
 from functools import wraps
+from importlib.util import find_spec
 from typing import Annotated, Any
 
 import typer
@@ -19,13 +20,11 @@ from linmap_core.errors import InputError, LinmapWarning
 from linmap_core.tasks.options import Options
 from linmap_core.tasks.registry import TASKS
 
-COMMANDS = (
-    "app", "pretrain", "score", "ipa", "wiktionary", "export", "apply", "studies", "data", "cache",
-)  # fmt: skip
+COMMANDS = ("app", "pretrain", "score", "export", "apply", "studies", "data", "cache")
 _ENCODING = Annotated[str | None, typer.Option(help=Options.described()["encoding"].help)]
 _FORCE = Annotated[bool, typer.Option("--force", help="Replace an output that is there already.")]
-_READING_TEXT = ("pretrain", "score", "ipa", "wiktionary", "apply")
-_WRITING = ("pretrain", "wiktionary", "export", "apply", "studies")
+_READING_TEXT = ("pretrain", "score", "apply")
+_WRITING = ("pretrain", "export", "apply", "studies")
 
 
 def application(only: str | None = None) -> typer.Typer:
@@ -34,22 +33,36 @@ def application(only: str | None = None) -> typer.Typer:
     app.callback(invoke_without_command=True)(_default)
     for name, task in TASKS.items():
         command = task_command(task) if only in (None, name) else lambda: None
-        app.command(name, help=task.summary)(_with_context_flags(name, command))
+        app.command(name, help=task.summary)(_with_context_flags(command, writes=True))
+        for extra in _commands_of(name):
+            writes = "out" in inspect.signature(extra).parameters
+            app.command()(_with_context_flags(extra, reads_text=True, writes=writes))
     for name in COMMANDS:
         module = importlib.import_module(f"linmap_core.commands.{name}")
         if hasattr(module, "command"):
-            app.command(name)(_with_context_flags(name, module.command))
+            reads_text, writes = name in _READING_TEXT, name in _WRITING
+            app.command(name)(_with_context_flags(module.command, reads_text, writes))
         else:
             app.add_typer(module.app, name=name)
     return app
 
 
-def _with_context_flags(name: str, command: Callable[..., None]) -> Callable[..., None]:
+def _commands_of(task: str) -> tuple[Callable[..., None], ...]:
+    """A task's further commands, which are the `COMMANDS` of a module with its name."""
+    module = f"linmap_core.commands.{task}"
+    if not find_spec(module):
+        return ()
+    return getattr(importlib.import_module(module), "COMMANDS", ())
+
+
+def _with_context_flags(
+    command: Callable[..., None], reads_text: bool = False, writes: bool = False
+) -> Callable[..., None]:
     """The command with those of `--encoding` and `--force` that it needs."""
     flags = []
-    if name in _READING_TEXT:
+    if reads_text:
         flags.append(keyword("encoding", _ENCODING))
-    if name in _WRITING or name in TASKS:
+    if writes:
         flags.append(keyword("force", _FORCE, False))
 
     @wraps(command)
