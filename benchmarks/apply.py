@@ -1,7 +1,8 @@
 """`linmap apply` beside a bare chunked NumPy product over the same .npy file: time and memory.
 
-Each runs as a process of its own, start-up included, and ends with its output on the disk. The
-folder needs room for three copies of the vectors.
+`apply` also checks every row against both sides of the map and normalises it, as it does by
+default for a target of unit length. Each runs as a process of its own, start-up included, and ends
+with its output on the disk. The folder needs room for three copies of the vectors.
 """
 
 import argparse
@@ -17,6 +18,7 @@ from numpy.lib import format as npy
 
 from benchmarks.timing import Row, agree
 from linmap_core.maps import make_map
+from linmap_core.spaces import unit
 
 CHUNK = 16_384
 BARE = f"""
@@ -49,7 +51,7 @@ def measure(rows: int = 10_000_000, width: int = 384, repeats: int = 2) -> Row:
             Path(scratch, name) for name in ("map", "in.npy", "ours.npy", "theirs.npy")
         )
         x, y = np.random.default_rng(0).standard_normal((2, 4 * width, width), np.float32)
-        make_map("ridge", alpha=1).fit(x, x + y).save(saved)
+        make_map("ridge", alpha=1).fit(x, unit(x + y)).save(saved)
         apply = ["-m", "linmap_core", "apply", saved, source, "--out", ours]
         _write_vectors(source, rows // 10, width)
         small_peak = _run(apply, ours)[2]
@@ -60,7 +62,7 @@ def measure(rows: int = 10_000_000, width: int = 384, repeats: int = 2) -> Row:
         ]
         our_times, our_cpu, peaks, peer_times, peer_cpu, _ = zip(*turns, strict=True)
         a, b = (np.load(path, mmap_mode="r")[:: max(rows // 5000, 1)] for path in (ours, theirs))
-        agreement = agree(np.allclose(a, b, atol=1e-4), "sampled rows agree to 1e-4")
+        agreement = agree(np.allclose(a, unit(b), atol=1e-4), "sampled rows agree to 1e-4")
     memory = f"peak {max(peaks):,.0f} MiB, and {small_peak:,.0f} MiB for a tenth of the rows"
     by_cpu = f"{min(peer_cpu) / min(our_cpu):.2f}× in CPU time"
     return Row(
