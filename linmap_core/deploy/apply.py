@@ -12,11 +12,10 @@ from linmap_core.deploy.writers import Output
 from linmap_core.errors import InputError
 from linmap_core.files import protect
 from linmap_core.maps import Map, load_map
-from linmap_core.maps.profile import USUAL_SHARE
 from linmap_core.spaces import Space
 
-# Rows like the training rows lie far by chance, too. Several times their share is worth a note.
-NOTABLE_FAR_SHARE = 5 * (1 - USUAL_SHARE)
+# Up to this share of rows like the training rows lie far by chance.
+FAR_BY_CHANCE = 0.05
 
 
 def apply_map(
@@ -97,10 +96,10 @@ def _warn_of(counts: Counts, far_list: Output | None) -> None:
         warn(f"{counts.missing:,} of {counts.rows:,} rows have no vector, and stay without one.")
     if counts.zero:
         warn(f"{counts.zero:,} of {counts.rows:,} vectors are all zeros, and stay so.")
-    if far_list or counts.far > max(NOTABLE_FAR_SHARE * counts.rows, 2):
+    if far_list or counts.far > max(FAR_BY_CHANCE * counts.rows, 2):
         remedy = f"They are listed in {far_list.path}" if far_list else "--far FILE lists them"
         warn(
-            f"{counts.far:,} of {counts.rows:,} rows lie far from what the map saw, as about "
-            f"{1 - USUAL_SHARE:.0%} would by chance. Such rows convert worst. {remedy}, to be "
+            f"{counts.far:,} of {counts.rows:,} rows lie far from what the map saw, as up to "
+            f"{FAR_BY_CHANCE:.0%} do by chance. Such rows convert worst. {remedy}, to be "
             "embedded again."
         )

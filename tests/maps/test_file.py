@@ -1,4 +1,4 @@
-"""Saved maps: those of format 1, which release a9c8bbc wrote, and damaged ones."""
+"""Saved maps: those that releases wrote in formats 1 and 2, and damaged ones."""
 
 from pathlib import Path
 
@@ -9,6 +9,8 @@ from safetensors.numpy import load_file
 import linmap
 from linmap_core.errors import InputError
 from linmap_core.maps import file, load_map, make_map
+from linmap_core.maps.migrations import upgrade_state
+from linmap_core.spaces import unit
 
 OLD = Path(__file__).parent / "format_1"
 OUTPUTS = load_file(OLD / "outputs.safetensors")
@@ -24,6 +26,25 @@ def test_a_format_1_file_gives_its_old_output_and_so_does_a_new_fit(name, tmp_pa
         prepared = fitted.prepare_target(OUTPUTS["y"])
         assert prepared == pytest.approx(OUTPUTS[f"{name}.target"], abs=1e-5)
     assert (old.source_.name, old.target_.name) == ("old", "new")
+
+
+@pytest.mark.parametrize("name", ["ridge", "steps", "mlp"])
+def test_a_format_2_file_gives_its_old_output_and_keeps_its_profile(name, tmp_path):
+    folder = OLD.with_name("format_2")
+    expected = load_file(folder / "outputs.safetensors")[name]
+    load_map(folder / f"{name}.safetensors").save(tmp_path / "again")
+    for fitted in (load_map(folder / f"{name}.safetensors"), load_map(tmp_path / "again")):
+        assert fitted.transform(OUTPUTS["x"]) == pytest.approx(expected, abs=1e-5)
+        assert fitted.source_profile_ and not fitted.target_profile_
+
+
+@pytest.mark.parametrize("folder", ["format_1", "format_2"])
+def test_an_old_state_gets_its_profiles_from_the_training_rows(folder):
+    state = load_file(OLD.with_name(folder) / "ridge.safetensors")
+    assert make_map("ridge").restore(upgrade_state(state), None, None).unit_target_ is None
+    upgraded = upgrade_state(state, OUTPUTS["train_x"], unit(OUTPUTS["train_y"]))
+    fitted = make_map("ridge").restore(upgraded, None, None)
+    assert fitted.unit_target_ and fitted.source_profile_.spread
 
 
 def test_damage_to_any_byte_is_refused(tmp_path):
