@@ -1,8 +1,9 @@
 """Where a model runs, in which precision, and the ways in which that fails."""
 
+from collections.abc import Sequence
 from functools import cache
 
-from linmap_core.context import current, warn
+from linmap_core.context import ModelRun, current, warn
 from linmap_core.errors import InputError
 
 # Only CUDA's own allocator raises `OutOfMemoryError`. MPS, cuBLAS, cuDNN and the CPU say these.
@@ -59,6 +60,17 @@ def resolve_precision(device: str, precision: str = "auto") -> str:
         return "float16"
     features = torch.cpu.get_capabilities()
     return "bfloat16" if features.get("avx512_bf16") or features.get("amx_bf16") else "float32"
+
+
+def hardware_used(runs: Sequence[ModelRun]) -> dict[str, str]:
+    """`device` and `precision` as they were used. Empty if no model ran on linmap's hardware."""
+    placed = [run for run in runs if run.device]
+    if not placed:
+        return {}
+    return {
+        "device": ", ".join(dict.fromkeys(run.device for run in placed)),
+        "precision": ", ".join(dict.fromkeys(run.precision for run in placed)),
+    }
 
 
 def is_out_of_memory(error: BaseException) -> bool:

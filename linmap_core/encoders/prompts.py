@@ -1,8 +1,10 @@
 """The prompts that go before whole texts: the maker's, and those that the user names."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
+from linmap_core.context import ModelRun
 from linmap_core.encoders.models import PinnedModel, sentence_config
 from linmap_core.encoders.specs import ModelSpec
 from linmap_core.spaces import Prompts
@@ -12,6 +14,7 @@ _E5 = Prompts(query="query: ", document="passage: ")
 _E5_NAME = re.compile(r"(.*[-_])?e5-(small|base|large)(-v2)?", re.IGNORECASE)
 _E5_CARD = b'should start with "query: " or "passage: "'
 _E5_FINGERPRINTS = ("dcf324c235648012852d89b659974b24",)  # intfloat/e5-small-v2
+_TEXTS = {None: "each text", "query": "queries", "document": "documents"}
 
 
 def chosen_prompts(spec: ModelSpec, makers: Prompts) -> Prompts:
@@ -44,6 +47,33 @@ def makers_prompts(model: PinnedModel, with_default: bool) -> Prompts:
 def prompts_by_name(name: str) -> Prompts:
     """The prompts that the card of the model with this name asks for, as far as they are known."""
     return _E5 if _E5_NAME.fullmatch(Path(name).name) else Prompts()
+
+
+def prompt_notes(runs: Sequence[ModelRun]) -> list[str]:
+    """Sentences that say which prompts each model got, if it read whole texts."""
+    by_model: dict[str, dict[str | None, str]] = {}
+    for run in runs:
+        if run.prompt is not None:
+            by_model.setdefault(run.model, {})[run.role] = run.prompt
+    notes, unprompted = [], []
+    for model, prompts in by_model.items():
+        if any(prompts.values()):
+            notes.append(f"{model} got {_described(prompts)}.")
+        else:
+            unprompted.append(model)
+    if unprompted:
+        *others, last = unprompted
+        names = f"{', '.join(others)} and {last}" if others else last
+        notes.append(f"{names} got no prompt.")
+    return notes
+
+
+def _described(prompts: dict[str | None, str]) -> str:
+    return " and ".join(
+        f"{f'the prompt {prompts[role]!r}' if prompts[role] else 'no prompt'} before {texts}"
+        for role, texts in _TEXTS.items()
+        if role in prompts
+    )
 
 
 def _is_copy_of_e5(model: PinnedModel) -> bool:

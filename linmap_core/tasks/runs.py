@@ -12,7 +12,8 @@ import joblib
 
 from linmap_core import __version__
 from linmap_core.context import ModelRun, warn, within
-from linmap_core.encoders.usage import hardware_used, prompt_notes
+from linmap_core.encoders.placement import hardware_used
+from linmap_core.encoders.prompts import prompt_notes
 from linmap_core.errors import InputError, Note, choose
 from linmap_core.files import protect
 from linmap_core.study import Study

@@ -11,7 +11,7 @@ from linmap import InputError, encode, run
 from linmap_core.context import within
 from linmap_core.encoders import placement, transformer
 from linmap_core.encoders.cache import clear_cache
-from linmap_core.encoders.usage import hardware_used
+from linmap_core.encoders.placement import hardware_used
 
 pytestmark = pytest.mark.usefixtures("empty_cache", "full_precision")
 TEXTS = [f"text number {i}" for i in range(20)]

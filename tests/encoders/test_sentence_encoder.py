@@ -16,7 +16,7 @@ from transformers import AutoTokenizer
 import linmap
 from linmap import InputError, Passage, encode
 from linmap_core.context import within
-from linmap_core.encoders.usage import prompt_notes
+from linmap_core.encoders.prompts import prompt_notes
 from linmap_core.spaces import cosines
 
 pytestmark = pytest.mark.usefixtures("empty_cache", "full_precision")
