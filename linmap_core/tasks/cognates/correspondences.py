@@ -39,7 +39,7 @@ class Constants:
 
 # From benchmarks/cognates_constants.py, which uses no Indo-Aryan language.
 CONSTANTS = Constants(
-    rounds=4, prior_count=1.0, prior_gap=0.4, steepness=1.0, letters_apart=3.0, decay=0.9
+    rounds=4, prior_count=1.0, prior_gap=0.4, steepness=1.0, letters_apart=3.0, decay=0.8
 )
 
 
