@@ -10,7 +10,7 @@ from linmap_core.tasks.task import Listing, Task
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-    from linmap_core.study import Study
+    from linmap_core.study import Selection, Study
 
 
 def _run(options: RetrievalOptions, context: Context) -> "Study":
@@ -19,10 +19,10 @@ def _run(options: RetrievalOptions, context: Context) -> "Study":
     return run(options, context)
 
 
-def _predictions(study: "Study", result: str | None, threshold: float | None) -> "DataFrame":
+def _predictions(selection: "Selection", _text: bool) -> "DataFrame":
     from linmap_core.tasks.retrieval.views import predictions
 
-    return predictions(study, result, threshold)
+    return predictions(selection)
 
 
 def _listings(study: "Study") -> list[Listing]:
@@ -31,38 +31,68 @@ def _listings(study: "Study") -> list[Listing]:
     return listings(study)
 
 
+METRICS = (
+    Metric(
+        "ndcg10",
+        "nDCG@10",
+        "How good a query's top ten is: 1 if the most relevant documents fill it from the top.",
+        main=True,
+    ),
+    Metric(
+        "reranked_ndcg10",
+        "nDCG@10, re-ranked",
+        "nDCG@10 once the new model has put each query's first hits in its own order.",
+        main=True,
+    ),
+    Metric(
+        "whole_ndcg10",
+        "nDCG@10, whole index",
+        "nDCG@10 among all the old vectors, and not only those of the sample.",
+        main=True,
+    ),
+    Metric("recall10", "Recall@10", "The share of relevant documents in the top ten.", main=True),
+    Metric("mrr10", "MRR@10", "1 over the rank of the first relevant hit, or else 0.", main=True),
+    Metric("kept10", "Kept@10", "The share of the new model's top ten still found.", main=True),
+    Metric(
+        "unseen_ndcg10",
+        "nDCG@10, unseen",
+        "nDCG@10 of a single map, in an index without the documents that it was fitted on.",
+    ),
+    Metric(
+        "pair_precision",
+        "Precision",
+        "The share of accepted pairs that are relevant.",
+        unit="points",
+    ),
+    Metric(
+        "pair_recall",
+        "Recall",
+        "The share of relevant pairs that the cut-off accepts.",
+        unit="points",
+    ),
+    Metric(
+        "pair_f1", "F1", "The harmonic mean of the cut-off's precision and recall.", unit="points"
+    ),
+)
+
 TASK = Task(
     name="retrieval",
     title="Retrieval",
-    summary="Judge a change of embedding model that maps the index or the queries.",
+    summary="Advise on a change of embedding model: map, re-rank, re-embed or stay put.",
     options=RetrievalOptions,
     run=_run,
-    metrics=(
-        Metric(
-            "ndcg10",
-            "nDCG@10",
-            "How good a query's top ten is: 1 if the most relevant documents fill it from the top.",
-            True,
-        ),
-        Metric("recall10", "Recall@10", "The share of relevant documents in the top ten.", True),
-        Metric("mrr10", "MRR@10", "1 over the rank of the first relevant hit, or else 0.", True),
-        Metric("kept10", "Kept@10", "The share of the new model's top ten still found.", True),
-        Metric(
-            "unseen_ndcg10",
-            "nDCG@10, unseen",
-            "nDCG@10 in an index without the documents that the maps were fitted on.",
-            True,
-        ),
-        Metric("pair_precision", "Precision", "The share of accepted pairs that are relevant."),
-        Metric("pair_recall", "Recall", "The share of relevant pairs that the cut-off accepts."),
-        Metric("pair_f1", "F1", "The harmonic mean of the cut-off's precision and recall."),
-    ),
+    metrics=METRICS,
     baselines={
         "BM25": "Matches the query's words, with no model.",
         "no map": "Searches the old index with the new model's queries as they are.",
         "shuffled": "A map fitted on shuffled pairs.",
     },
-    data_sets={"demo": "Demo help desk", "banking77": "Banking77", "xquad": "XQuAD"},
+    data_sets={
+        "demo": "Demo help desk",
+        "banking77": "Banking77",
+        "xquad": "XQuAD",
+        "xquad-sentences": "XQuAD's sentences",
+    },
     columns=(("text",), ("id", "title", "label", "split")),
     pages=("migration", "hits", "model_pairs", "thresholds", "projections", "maps"),
     predictions=_predictions,

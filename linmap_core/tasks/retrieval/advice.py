@@ -1,135 +1,313 @@
-"""What a way to migrate keeps of the new model's quality, and what it gains on the old one's."""
+"""Which way to migrate: the cheapest that keeps the new model's quality and beats staying put."""
 
-from dataclasses import dataclass
-from typing import Self
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from linmap_core.evaluation.comparison import beats, paired_interval
-from linmap_core.evaluation.metrics import shown, shown_interval
 from linmap_core.evaluation.resampling import Estimate, interval
 from linmap_core.study import Study
-from linmap_core.tasks.retrieval.views import INDEX, WAYS, Way, rivals, setting, ways
+from linmap_core.tasks.retrieval import cutoffs
+from linmap_core.tasks.retrieval.views import (
+    INDEX,
+    NDCG,
+    RERANKED,
+    WAYS,
+    WHOLE,
+    HitCounts,
+    Parts,
+    RerankingCost,
+    Setting,
+    Way,
+    best_map,
+    rivals,
+    ways,
+)
 
-# A share that falls by more than this among unseen documents owes much to the fitted ones.
-_TELLING_FALL = 0.03
-# More pairs hardly help once a map is within this share of its best score.
-_NEAR_BEST = 0.01
-WAY_NOTE = "The advised map stands first. Brackets hold 95% intervals, paired by query."
+STAY, CONVERT, MAP_QUERIES = "stay", "convert", "map-queries"
+RERANK, RE_EMBED, UNKNOWN = "rerank", "re-embed", "unknown"
+# A shortcut is advised only if it keeps this share of the new model's nDCG@10.
+ENOUGH = 0.95
+# Smaller parts of the index may go without test queries, and no word is said.
+_LARGEST_UNASKED_SHARE = 0.05
 
 
-@dataclass(frozen=True)
-class Outcome:
-    """A mapped result's nDCG@10 as a `share` of the new model's, and less the old one's."""
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """A way to serve searches: a result by its `name`, alone or `reranked` by the new model."""
 
-    share: float
-    share_interval: tuple[float, float] | None
-    gain: float
-    gain_interval: tuple[float, float] | None
-    beats_old: bool
+    study: Study
+    way: Way
+    name: str
+    reranked: bool = False
 
     @classmethod
-    def of(cls, study: Study, name: str) -> Self:
-        """Both intervals are paired."""
-        own, old, new = _estimates(study, name)
-        whole = np.asarray(new.draws)
-        draws = np.asarray(own.draws) / np.where(whole > 0, whole, np.nan)
-        share = own.value / new.value if new.value else np.nan
-        gain = own.value - old.value, paired_interval(own, old)
-        return cls(share, interval(draws), *gain, bool(beats(own, [old])))
+    def of(cls, study: Study, map_name: str) -> Self:
+        """That map alone."""
+        return cls(study, ways(study)[map_name], map_name)
+
+    @property
+    def key(self) -> str:
+        return RERANKED if self.reranked else NDCG
+
+    @property
+    def score(self) -> float:
+        return self.study.result(self.name).scores[self.key]
+
+    @property
+    def uses_map(self) -> bool:
+        return self.name not in (self.way.old, self.way.new)
+
+    @property
+    def title(self) -> str:
+        """What to do, as an order."""
+        if self.name == self.way.new:
+            return "Re-embed everything"
+        if not self.reranked:
+            return WAYS[self.way.converts] if self.uses_map else "Stay put"
+        top = f"the top {Setting.of(self.study).rerank}"
+        return f"{WAYS[self.way.converts]} and re-rank {top}" if self.uses_map else f"Re-rank {top}"
+
+    @property
+    def cost(self) -> str:
+        """What it takes, beyond the documents that are already embedded."""
+        if self.name == self.way.new:
+            return "every document is embedded again"
+        costs = []
+        if self.uses_map and self.way.converts == INDEX:
+            costs.append("each stored vector is mapped once")
+        if self.uses_map and (self.way.converts != INDEX or self.way.moves_both):
+            costs.append("each query is mapped")
+        if self.reranked and not self.uses_map:
+            costs.append("both models embed each query")
+        if self.reranked:
+            queries = self.study.counts["queries"]
+            costs.append(f"{self.embedded:.0%} of the index is embedded over {queries:,} queries")
+        return ", and ".join(costs) or "nothing"
+
+    @property
+    def embedded(self) -> float:
+        """The share of the index that re-ranking has embedded after all the test queries."""
+        shares = RerankingCost.of(self.study).in_the_end(self.name)
+        return float(shares[Setting.of(self.study).rerank])
+
+    @property
+    def share(self) -> float:
+        """Its nDCG@10 as a share of the new model's."""
+        new = self.study.result(self.way.new).scores[NDCG]
+        return self.score / new if new else np.nan
+
+    @property
+    def share_interval(self) -> tuple[float, float] | None:
+        """The 95% interval of `share`, paired by query."""
+        mine = self.study.estimate(self.study.result(self.name), self.key).draws
+        new = self.study.result(self.way.new).draws
+        if mine is None or new is None:
+            return None
+        return interval(mine / np.where(new > 0, new, np.nan))
+
+    @property
+    def is_known_in_whole(self) -> bool:
+        """Whether it was scored over the whole index too, and not only in a sample of it."""
+        return not self.reranked and WHOLE in self.study.result(self.name).scores
+
+    def against_staying(self) -> tuple[Estimate, Estimate]:
+        """Its estimate and the old model's, over the whole index where both are known there."""
+        mine, old = (self.study.result(name) for name in (self.name, self.way.old))
+        if self.is_known_in_whole:
+            return self.study.estimate(mine, WHOLE), self.study.estimate(old, WHOLE)
+        return self.study.estimate(mine, self.key), self.study.estimate(old)
+
+    @property
+    def beats_staying(self) -> bool:
+        mine, old = self.against_staying()
+        return bool(beats(mine, [old]))
+
+    def worst_part(self) -> dict[str, Any] | None:
+        """The part of the index that it harms, or else where it gains least on the old model."""
+        parts = Parts.find(self.study)
+        if parts is None or self.name not in parts.names:
+            return None
+        rows = parts.scored(self.name, self.key).assign(old=parts.scored(self.way.old)[NDCG])
+        rows = rows.assign(gain=rows[NDCG] - rows["old"]).dropna(subset="gain").reset_index()
+        rows = rows.sort_values(["harmed", "gain"], ascending=[False, True])
+        worst = rows[["part", "share", "queries", NDCG, "old", "harmed"]].head(1)
+        return next(iter(worst.to_dict("records")), None)
+
+    def objection(self) -> str:
+        """Why it is not advised, as the end of a sentence about it. Empty if it will do."""
+        keeps, worst = f"keeps {self.share:.1%}", self.worst_part()
+        if not self.beats_staying:
+            return f"{keeps}, and does not beat staying put ({self.comparison()})"
+        if worst and worst["harmed"]:
+            return (
+                f"{keeps}, but one part of the index ({worst['share']:.0%} of it) falls from "
+                f"{worst['old']:.3f} to {worst[NDCG]:.3f}"
+            )
+        if not self.share >= ENOUGH:
+            return f"keeps only {self.share:.1%}"
+        return ""
+
+    def comparison(self) -> str:
+        """Its score against the old model's, and where they were measured."""
+        mine, old = self.against_staying()
+        where = ""
+        if self.is_known_in_whole:
+            where = " in the whole index"
+        elif "whole index" in self.study.counts:
+            where = " in the sample"
+        return f"{mine.value:.3f} against {old.value:.3f}{where}"
 
 
-def advice(study: Study, name: str) -> str:
-    """The way that `name` stands for, which dev chose: what it keeps, and whether to take it."""
-    way, outcome, (own, old, new) = (
-        ways(study)[name],
-        Outcome.of(study, name),
-        _estimates(study, name),
-    )
-    result, action = study.result(name), WAYS[way.converts]
-    how = f"{name}, chosen on dev and fitted on {setting(study).pairs:,} documents"
-    if setting(study).judged:
-        own_score, old_score, new_score = (shown("ndcg10", e.value) for e in (own, old, new))
-        keeps = f"keeps {outcome.share:.1%} of {way.new}'s nDCG@10 ({own_score} of {new_score})"
-        keeps = keeps if new.value else f"has an nDCG@10 of {own_score}"
-        staying = f"staying put with {way.old} ({old_score})"
-    else:
-        keeps = f"finds {result.scores['recall10']:.1%} of {way.new}'s own top ten"
-        staying = f"staying put with {way.old} ({study.result(way.old).scores['recall10']:.1%})"
-    if outcome.beats_old:
-        text = f"{action}: {how}, {keeps}, and beats {staying}."
-    else:
-        instead = "Re-embed everything, or stay put" if beats(new, [old]) else "Stay put"
-        doing = "converting the index" if way.converts == INDEX else "mapping the queries"
-        text = f"{instead}: {doing} by {how}, {keeps}, and does not beat {staying}."
-    unseen = [r.scores.get("unseen_ndcg10") for r in (result, study.result(way.new))]
-    if (
-        unseen[0] is not None
-        and unseen[1]
-        and unseen[0] / unseen[1] < outcome.share - _TELLING_FALL
-    ):
-        share = unseen[0] / unseen[1]
-        text += f" Among documents that the map never saw, it keeps {share:.1%} of the nDCG@10."
-    if unbeaten := [
-        b.name for b in study.baselines(result, "ndcg10") if not beats(own, [study.estimate(b)])
-    ]:
-        text += f" It is no better than {' or '.join(unbeaten)}."
-    if not setting(study).judged:
-        text += f" With no judgements, this takes {way.new} to be right."
-    return text
+@dataclass(frozen=True, eq=False)
+class Advice:
+    """The `action` to take, the `plan` that serves it, and a `sentence` that says why."""
 
+    action: str
+    plan: Plan
+    sentence: str
 
-def way_table(study: Study, name: str) -> pd.DataFrame:
-    """Every map between the two models that `name` joins, the advised one first."""
-    rows = []
-    for own, way in rivals(study, name).items():
-        outcome = Outcome.of(study, own)
-        shares = " to ".join(f"{end:.1%}" for end in outcome.share_interval or ())
-        gains = shown_interval("ndcg10", outcome.gain_interval)
-        rows.append(
-            {
-                "Map": own,
-                "Way": WAYS[way.converts],
-                "On dev": round(way.dev_ndcg10, 3),
-                "nDCG@10": round(study.result(own).scores["ndcg10"], 3),
-                "Share of the new model's": f"{outcome.share:.1%} ({shares})",
-                "Gain on staying put": f"{shown('ndcg10', outcome.gain)} ({gains})",
+    def reported(self) -> dict[str, Any]:
+        """What `--json` prints. Without judgements, there is no share and no gain to report."""
+        plan, study = self.plan, self.plan.study
+        setting = Setting.of(study)
+        report: dict[str, Any] = {"action": self.action}
+        if self.action != UNKNOWN:
+            mine, old = plan.against_staying()
+            report |= {
+                "map": plan.name if plan.uses_map else None,
+                "rerank": setting.rerank if plan.reranked else None,
+                "share": plan.share,
+                "share_interval": plan.share_interval,
+                "gain": mine.value - old.value,
+                "gain_interval": paired_interval(mine, old),
+                "worst_part": plan.worst_part(),
             }
+        if setting.cutoff is not None:
+            report["cutoffs"] = {
+                name: cutoffs.equivalent(study, plan.way.old, name, setting.cutoff)
+                for name in HitCounts.of(study).names
+                if name != plan.way.old
+            }
+        return report
+
+
+def advise(study: Study, first_stages: Sequence[str]) -> Advice:
+    """Dev chose the map, and the order of the `first_stages` whose hits may be re-ranked.
+
+    A map alone costs least, then re-ranking, and re-embedding most.
+    """
+    mapped = Plan.of(study, best_map(study))
+    old, new = (replace(mapped, name=name) for name in (mapped.way.old, mapped.way.new))
+    rerankings = [replace(mapped, name=name, reranked=True) for name in first_stages]
+    reranked = next((plan for plan in rerankings if not plan.objection()), rerankings[0])
+    if not Setting.of(study).judged:
+        return Advice(UNKNOWN, mapped, _unknown(mapped))
+    if not new.beats_staying:
+        sentence = (
+            f"Stay put: {new.name} is not clearly better than {old.name} even with everything "
+            f"re-embedded (nDCG@10 {new.comparison()}). The best map keeps {mapped.share:.1%} of "
+            f"{new.name}'s score, and re-ranking {reranked.share:.1%}."
         )
-    return pd.DataFrame(rows)
+        return Advice(STAY, old, sentence)
+    if not mapped.objection():
+        action = CONVERT if mapped.way.converts == INDEX else MAP_QUERIES
+        return Advice(action, mapped, _in_favour(mapped) + _unasked(mapped))
+    against_map = (
+        f"The best map alone, from {Setting.of(study).pairs:,} pairs, {mapped.objection()}."
+    )
+    if not reranked.objection():
+        return Advice(RERANK, reranked, f"{_in_favour(reranked)} {against_map}{_unasked(mapped)}")
+    sentence = (
+        f"Re-embed everything: {new.name} beats {old.name} (nDCG@10 {new.comparison()}), and no "
+        f"shortcut holds on to that. {against_map} Re-ranking the top {Setting.of(study).rerank} "
+        f"{reranked.objection()}."
+    )
+    return Advice(RE_EMBED, new, sentence)
 
 
-def learning_sentence(study: Study, way: Way, rows: pd.DataFrame) -> str:
-    """From how many pairs on this way scores nearly its best."""
-    own = rows[rows["converts"] == way.converts]
-    best, last = own["ndcg10"].max(), own.iloc[-1]
-    enough = own[own["ndcg10"] >= (1 - _NEAR_BEST) * best].iloc[0]
-    score, new = (
-        shown("ndcg10", s) for s in (enough.ndcg10, study.result(way.new).scores["ndcg10"])
-    )
-    more = (
-        "That is the most that was tried, so more may help."
-        if enough.pairs == last.pairs
-        else f"More, up to {last.pairs:,}, add under {_NEAR_BEST:.0%}."
-    )
+def verdict(advice: Advice, name: str) -> str:
+    """What the map `name` says of itself when it is exported or applied."""
+    study = advice.plan.study
+    if name == best_map(study) and advice.plan.uses_map:
+        return advice.sentence
+    if advice.action == UNKNOWN:
+        kept = study.result(name).scores["kept10"]
+        return f"This map finds {kept:.1%} of the new model's top ten. {_BRING}"
+    plan = Plan.of(study, name)
     return (
-        f"{WAYS[way.converts]} with {enough.pairs:,} pairs, and nDCG@10 is {score}, against {new} "
-        f"with all re-embedded. {more}"
+        f"This map is not advised. It keeps {plan.share:.1%} of {plan.way.new}'s nDCG@10, and "
+        f"against staying put it scores {plan.comparison()}. {advice.sentence}"
     )
 
 
-def transition_sentence(rows: pd.DataFrame) -> str:
-    """How the hits lean halfway, and what the offset does to them."""
-    plain, corrected = rows[rows["share"] == 0.5].sort_values("corrected").itertuples()
-    return (
-        f"With half of the index re-embedded, {plain.lean:.0%} of the hits come from that half, "
-        f"and nDCG@10 is {shown('ndcg10', plain.ndcg10)}. Offset the converted half's cosines "
-        f"by {corrected.offset:+.4f}, and those are {corrected.lean:.0%} and "
-        f"{shown('ndcg10', corrected.ndcg10)}."
+_BRING = (
+    "Without judgements, linmap cannot tell whether that beats staying put. Bring a few hundred "
+    "real queries and their relevant documents (--queries and --qrels), or a label for each row."
+)
+
+
+def _unknown(mapped: Plan) -> str:
+    kept = mapped.study.result(mapped.name).scores["kept10"]
+    return f"No verdict: {mapped.name} finds {kept:.1%} of {mapped.way.new}'s own top ten. {_BRING}"
+
+
+def _in_favour(plan: Plan) -> str:
+    how = (
+        f", with the map {plan.name}" if plan.uses_map else f" of the old index with {plan.way.new}"
     )
+    sentences = [
+        f"{plan.title}{how}.",
+        f"That keeps {plan.share:.1%} of {plan.way.new}'s nDCG@10, and beats staying put with "
+        f"{plan.way.old} ({plan.comparison()}).",
+    ]
+    if worst := plan.worst_part():
+        sentences.append(
+            f"In the index's worst part it scores {worst[NDCG]:.3f} against {worst['old']:.3f}."
+        )
+    sentences.append(f"The cost: {plan.cost}.")
+    result = plan.study.result(plan.name)
+    if not plan.reranked and not plan.study.beats_baselines(result):
+        sentences.append(plan.study.against_baselines(result))
+    return " ".join(sentences)
 
 
-def _estimates(study: Study, name: str) -> list[Estimate]:
-    way = ways(study)[name]
-    return [study.estimate(study.result(own)) for own in (name, way.old, way.new)]
+def _unasked(plan: Plan) -> str:
+    parts = Parts.of(plan.study).scored(plan.name)
+    share = parts["share"][parts[NDCG].isna()].sum()
+    if share <= _LARGEST_UNASKED_SHARE:
+        return ""
+    return f" Parts that hold {share:.0%} of the index have too few test queries to be checked."
+
+
+def plan_table(study: Study, name: str) -> pd.DataFrame:
+    """Every way from the old model of the map `name` to its new one, the cheapest first."""
+    maps = [Plan.of(study, rival) for rival in rivals(study, name)]
+    old, new = (replace(maps[0], name=model) for model in (maps[0].way.old, maps[0].way.new))
+    # The old model's own hits are re-ranked only by the newest model.
+    is_newest = new.name == ways(study)[best_map(study)].new
+    first_stages = [old, *maps] if is_newest else maps
+    reranked = [
+        replace(plan, reranked=True)
+        for plan in first_stages
+        if RERANKED in study.result(plan.name).scores
+    ]
+    return pd.DataFrame(_row(plan) for plan in (old, *maps, *reranked, new))
+
+
+def _row(plan: Plan) -> dict[str, Any]:
+    shares = " to ".join(f"{end:.1%}" for end in plan.share_interval or ())
+    mine = plan.study.estimate(plan.study.result(plan.name), plan.key)
+    old = plan.study.estimate(plan.study.result(plan.way.old))
+    gains = plan.study.metric().shown_interval(paired_interval(mine, old))
+    return {
+        "Way": plan.title,
+        "Searches": plan.name,
+        "nDCG@10": round(plan.score, 3),
+        "Share of the new model's": f"{plan.share:.1%} ({shares})",
+        "Gain on staying put": f"{mine.value - old.value:+.3f} ({gains})",
+        "Cost": plan.cost.capitalize(),
+    }

@@ -7,7 +7,7 @@ import pandas as pd
 
 from linmap_core.context import warn
 from linmap_core.errors import InputError
-from linmap_core.evaluation.splits import sample, split_by_group
+from linmap_core.evaluation.splits import folded, sample, split_by_group
 from linmap_core.inputs.join import Rows
 from linmap_core.spaces import Array
 from linmap_core.tasks.retrieval.metrics import DEPTH, Judgements
@@ -41,39 +41,51 @@ class Collection:
     """`documents` and `queries` are indexed by their row among all the parts of `contents`.
 
     A query's `split` is dev or test. `itself` is the position of the document that it is, which is
-    never among its hits, or else -1.
+    never among its hits, or else -1. A document `is_drawn` unless a sample holds it only because
+    it was judged relevant.
+
+    has_stand_ins: whether the test queries are stored rows, for want of real queries.
+    whole: where the documents are a sample, the same queries with every document.
     """
 
     contents: Contents
     documents: pd.DataFrame
     queries: pd.DataFrame
     judgements: Judgements | None
+    has_stand_ins: bool
+    whole: "Collection | None" = None
+
+    @property
+    def places(self) -> Array:
+        """The documents' positions in the whole index."""
+        return np.asarray((self.whole or self).documents.index.get_indexer(self.documents.index))
 
     def rows(self, split: str) -> Array:
         """The positions of the queries in `split`."""
         return np.flatnonzero(self.queries["split"] == split)
 
-    def fitting_order(self, seed: int) -> Array:
-        """The documents that a map may see, shuffled: all that read like no query."""
-        free = ~folded(self.documents["text"]).isin(folded(self.queries["text"])).to_numpy()
-        free[self.queries["itself"][self.queries["itself"] >= 0]] = False
-        return np.random.default_rng(seed).permutation(np.flatnonzero(free))
 
+def collect(contents: Contents, seed: int, sample_size: int | None = None) -> Collection:
+    """Drops what cannot be used, with a note, and deals the queries into dev and test.
 
-def collect(contents: Contents, seed: int) -> Collection:
-    """Drops what cannot be used, with a note, and deals the queries into dev and test."""
+    Rows that stand in for queries are a fifth of the `sample_size`, or else of all rows.
+    """
     rows = pd.concat(contents.parts, ignore_index=True).fillna("")
     rows = rows.assign(**{n: "" for n in ("title", "label", "split") if n not in rows})
     rows = rows.assign(body=rows["text"], text=(rows["title"] + " " + rows["text"]).str.strip())
+    rows = rows.assign(is_drawn=True)
     rows = _without(rows, rows["text"] == "", "rows have no text")
     qrels = contents.qrels
     if qrels is None:
         rows = rows.assign(label=_spelt_alike(rows["label"]))
+    has_stand_ins = len(contents.parts) == 1 and not (rows["split"] == "test").any()
+    if has_stand_ins:
+        rows = _with_stand_ins(rows, sample_size or len(rows), seed)
     if len(contents.parts) > 1:
         is_query = rows.index >= len(contents.parts[0])
-        documents, queries = rows[~is_query], rows[is_query]
     else:
-        documents, queries = _held_out(rows, seed)
+        is_query = rows["split"].isin(("dev", "test")).to_numpy()
+    documents, queries = rows[~is_query], rows[is_query]
     if len(documents) <= DEPTH:
         raise InputError(
             f"{contents.title}: the index has {len(documents)} documents, so every top {DEPTH} "
@@ -97,19 +109,14 @@ def collect(contents: Contents, seed: int) -> Collection:
         # Some sets judge a query's own text, which must then be findable.
         is_asked = judgements.gains(np.arange(len(queries)), queries[["itself"]].to_numpy()) > 0
         queries.loc[is_asked[:, 0], "itself"] = -1
-        return Collection(contents, documents, queries, judgements)
+        return Collection(contents, documents, queries, judgements, has_stand_ins)
     labelled = Judgements.of_labels(documents["label"], queries["label"]) if by_label else None
-    return Collection(contents, documents, queries, labelled)
-
-
-def folded(texts: pd.Series) -> pd.Series:
-    """Texts without their letter case and spacing, which few models tell apart."""
-    return texts.str.normalize("NFKC").str.casefold().str.replace(r"\s+", "", regex=True)
+    return Collection(contents, documents, queries, labelled, has_stand_ins)
 
 
 def _spelt_alike(labels: pd.Series) -> pd.Series:
     """Labels that differ only in case, spacing or a full stop take their first spelling."""
-    alike = labels.groupby(folded(labels).str.removesuffix(".")).transform("first")
+    alike = labels.groupby(labels.map(folded).astype(str).str.removesuffix(".")).transform("first")
     if (respelt := alike != labels).any():
         warn(
             f"In {respelt.sum():,} rows, a label was read as one spelt nearly alike.",
@@ -127,14 +134,13 @@ def _without(table: pd.DataFrame, dropped: pd.Series, reason: str, key: str = "i
     return table[~dropped]
 
 
-def _held_out(rows: pd.DataFrame, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """One table's train rows are the index. With no test rows, some are drawn."""
-    if len(rows) and not (rows["split"] == "test").any():
-        share = min(HELD_SHARE, MOST_TEST / len(rows))
-        drawn = split_by_group(folded(rows["text"]), seed, {"train": 1 - share, "test": share})
-        rows = rows.assign(split=rows["split"].mask(drawn == "test", "test"))
-    is_query = rows["split"].isin(("dev", "test"))
-    return rows[~is_query], rows[is_query]
+def _with_stand_ins(rows: pd.DataFrame, embedded: int, seed: int) -> pd.DataFrame:
+    """The rows, with some drawn as test queries. `embedded` rows go through the new model."""
+    if rows.empty:
+        return rows
+    share = min(HELD_SHARE * min(embedded, len(rows)), MOST_TEST) / len(rows)
+    drawn = split_by_group(rows["text"].map(folded), seed, {"train": 1 - share, "test": share})
+    return rows.assign(split=rows["split"].mask(drawn == "test", "test"))
 
 
 def _judged(
@@ -186,12 +192,12 @@ def _split(queries: pd.DataFrame, lender: pd.DataFrame | None, seed: int) -> pd.
         lent = lender[lender["label"].ne("") | lender["label"].eq("").all()]
         dev = lent.loc[sample(lent.index.to_numpy(), int(HELD_SHARE * len(lent)), seed)]
     elif dev.empty and len(test) > 1:
-        groups = test["group"] if "group" in test else folded(test["text"])
+        groups = test["group"] if "group" in test else test["text"].map(folded)
         share = min(HELD_SHARE, MOST_DEV / len(test))
         is_dev = split_by_group(groups, seed, {"dev": share, "test": 1 - share}) == "dev"
         dev, test = test[is_dev], test[~is_dev]
         warn(f"There are no dev queries, so {len(dev):,} were set aside to choose on, unscored.")
-    dev = dev[~folded(dev["text"]).isin(folded(test["text"]))]
+    dev = dev[~dev["text"].map(folded).isin(test["text"].map(folded))]
     dev = dev.loc[sample(dev.index.to_numpy(), MOST_DEV, seed)]
     return pd.concat([dev.assign(split="dev"), test.assign(split="test")])
 

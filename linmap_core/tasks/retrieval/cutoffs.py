@@ -1,4 +1,4 @@
-"""A cosine cut-off between relevant and irrelevant pairs of a query and a document."""
+"""Cosine cut-offs: one tuned on judged pairs, and an old one carried over to another space."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self
@@ -7,12 +7,11 @@ import numpy as np
 import pandas as pd
 
 from linmap_core.errors import InputError
-from linmap_core.evaluation.metrics import shown
 from linmap_core.evaluation.splits import sample
-from linmap_core.evaluation.sweeps import changing_rows, slider_stops
-from linmap_core.spaces import Array, cosines
+from linmap_core.evaluation.sweeps import changing_rows, f1_sweep, slider_stops
+from linmap_core.spaces import Array
 from linmap_core.study import Study
-from linmap_core.study.views import Similarities
+from linmap_core.tasks.retrieval.views import HitCounts
 
 if TYPE_CHECKING:
     from linmap_core.tasks.retrieval.metrics import Judgements
@@ -26,6 +25,12 @@ NOTE = (
     f"Each test query, up to {MOST_QUERIES:,}, stands with one relevant document and "
     f"{IRRELEVANT_EACH} drawn at random. A whole index holds far more irrelevant ones."
 )
+NEEDS_QUERIES = (
+    "A cut-off can be carried over only with real queries, since stored passages lie closer to "
+    "each other than queries do. Give a few hundred with --queries. They need no judgements."
+)
+_BINS_IN_ONE = 10_000
+_MOST_COUNTS = 400
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,8 +60,12 @@ class Pairs:
 
     def cosines(self, system: "Dense") -> Array:
         """One for each pair."""
-        found = cosines(system.queries[self.queries], system.documents[self.documents])
-        return found.astype(float)
+        return system.cosines(self.queries, self.documents[:, None])[:, 0]
+
+    def sweep(self, cosines: Array, thresholds: Array) -> pd.DataFrame:
+        """`SCORES` where the pairs whose `cosines` reach each threshold are accepted."""
+        sweep = f1_sweep(self.relevant, cosines, thresholds)
+        return sweep.rename(columns={key.removeprefix("pair_"): key for key in SCORES})
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,60 +80,61 @@ class Cutoff:
     @classmethod
     def tuned(cls, system: "Dense", dev: Pairs, test: Pairs) -> Self:
         """Of equally good stops, the middle one."""
-        values = dev.cosines(system)
-        tried = sweep(values, dev.relevant, slider_stops(values))
+        on_dev, on_test = dev.cosines(system), test.cosines(system)
+        tried = dev.sweep(on_dev, slider_stops(on_dev))
         best = tried["threshold"][tried["pair_f1"] == tried["pair_f1"].max()]
-        threshold, values = float(best.iloc[len(best) // 2]), test.cosines(system)
-        swept = sweep(values, test.relevant, np.union1d(slider_stops(values), threshold))
+        threshold = float(best.iloc[len(best) // 2])
+        swept = test.sweep(on_test, np.union1d(slider_stops(on_test), threshold))
         scores = swept.set_index("threshold").loc[threshold].to_dict()
-        return cls(threshold, scores, values, changing_rows(swept))
+        return cls(threshold, scores, on_test, changing_rows(swept))
 
 
-def sweep(values: Array, relevant: Array, stops: Array) -> pd.DataFrame:
-    """`SCORES` where the pairs whose `values` lie at or above each stop are accepted."""
-    accepted, right = (
-        len(own) - np.searchsorted(np.sort(own), stops) for own in (values, values[relevant])
-    )
-    total = relevant.sum()
-    scores = right / np.maximum(accepted, 1), right / total, 2 * right / (accepted + total)
-    return pd.DataFrame({"threshold": stops} | dict(zip(SCORES, scores, strict=True)))
+def hit_counts(system: "Dense", queries: Array) -> pd.DataFrame:
+    """One system's rows of `HitCounts`, which lie a few percent of the hits apart."""
+    counts = np.zeros(2 * _BINS_IN_ONE + 1, np.int64)
+    for cosines in system.all_cosines(queries):
+        bins = ((cosines.ravel().clip(-1, 1) + 1) * _BINS_IN_ONE).astype(np.int32)
+        counts += np.bincount(bins, minlength=len(counts))
+    from_the_top = np.cumsum(counts[::-1])
+    wanted = np.geomspace(1, from_the_top[-1], _MOST_COUNTS).round()
+    kept = np.unique(np.searchsorted(from_the_top, wanted))[::-1]
+    cutoffs = (1 - kept / _BINS_IN_ONE).round(4)
+    return pd.DataFrame({"cutoff": cutoffs, "hits": from_the_top[kept] / len(queries)})
 
 
-def carried_over(study: Study, old: str, threshold: float) -> pd.DataFrame:
-    """Each space's `SCORES` at a cut-off that was set for `old`, indexed by its name.
-
-    `equivalent` is the cut-off at which it accepts as many pairs as `old` does, which takes no
-    judgement to find.
-    """
-    pairs, stop = Similarities.of(study).frame, np.array([threshold])
-    relevant, rows = (pairs["pair_type"] == RELEVANT).to_numpy(), {}
-    rejected = float((pairs[old] < threshold).mean())
-    for name in (result.name for result in study.results if result.name in pairs):
-        values = pairs[name].to_numpy()
-        equivalent = threshold if name == old else np.quantile(values, rejected)
-        rows[name] = sweep(values, relevant, stop).iloc[0].to_dict() | {"equivalent": equivalent}
-    return pd.DataFrame.from_dict(rows, orient="index")
+def hits_at(study: Study, name: str, cutoff: float) -> float:
+    """How many documents of the index reach the cut-off, for an average query."""
+    rows = HitCounts.of(study)[name]
+    return float(np.exp(np.interp(cutoff, rows["cutoff"], np.log(rows["hits"]), right=-np.inf)))
 
 
-def carried_sentence(study: Study, old: str, name: str, threshold: float) -> str:
-    """What `old`'s cut-off accepts in the space `name`, and where to move it."""
-    rows = carried_over(study, old, threshold)
-    before, after = rows.loc[old], rows.loc[name]
+def equivalent(study: Study, old: str, name: str, cutoff: float) -> float | None:
+    """The cut-off that gives `name` as many hits as `cutoff` gives `old`, unless that is none."""
+    hits, rows = hits_at(study, old, cutoff), HitCounts.of(study)[name]
+    if not hits:
+        return None
+    return round(float(np.interp(-np.log(hits), -np.log(rows["hits"]), rows["cutoff"])), 4)
+
+
+def carried_sentence(study: Study, old: str, name: str, cutoff: float) -> str:
+    """What `old`'s cut-off finds in the space `name`, and where to move it."""
+    moved = equivalent(study, old, name, cutoff)
+    if moved is None:
+        return f"In {old}, no document reaches a cut-off of {cutoff:g} for any query."
+    before, after = (hits_at(study, space, cutoff) for space in (old, name))
     return (
-        f"In {old}, a cut-off of {threshold:g} accepts {before.pair_recall:.0%} of the relevant "
-        f"pairs, and in {name} it accepts {after.pair_recall:.0%}. To accept as many pairs as "
-        f"before, move it to {after.equivalent:.3f}."
+        f"A cut-off of {cutoff:g} gives {before:,.1f} hits a query in {old}, and {after:,.1f} in "
+        f"{name}. For as many hits as before, move it to {moved:.3f}."
     )
 
 
-def carried_table(study: Study, old: str, threshold: float) -> pd.DataFrame:
-    """`carried_over` as it is printed, beside each space's own tuned cut-off."""
-    rows = carried_over(study, old, threshold)
-    frame = pd.DataFrame({"Space": rows.index})
-    for key in SCORES:
-        frame[study.label(key)] = [float(shown(key, score)) for score in rows[key]]
-    results = [study.result(own) for own in rows.index]
-    frame["Equivalent cut-off"] = rows["equivalent"].round(3).to_numpy()
-    frame["Tuned on dev"] = [result.threshold for result in results]
-    frame["F1 there"] = [float(shown("pair_f1", result.scores["pair_f1"])) for result in results]
-    return frame
+def carried_table(study: Study, old: str, cutoff: float) -> pd.DataFrame:
+    """Each space's hits at `old`'s cut-off, and its own cut-off for as many hits as `old` has."""
+    return pd.DataFrame(
+        {
+            "Space": name,
+            f"Hits a query at {cutoff:g}": round(hits_at(study, name, cutoff), 2),
+            "Equivalent cut-off": cutoff if name == old else equivalent(study, old, name, cutoff),
+        }
+        for name in HitCounts.of(study).names
+    )

@@ -49,6 +49,19 @@ class Judgements:
         grades = np.ones(len(at[0])), (at[0], relevant[at])
         return cls(csr_array(grades, (len(relevant), classes.max() + 1)), classes)
 
+    def part(self, queries: Array, documents: Array) -> "Judgements":
+        """Those of some queries, in an index that holds only some documents."""
+        classes = self.classes[documents]
+        is_present = np.isin(np.arange(self.grades.shape[1]), classes)
+        grades = csr_array(self.grades[queries].multiply(is_present))
+        grades.eliminate_zeros()
+        return Judgements(grades, classes)
+
+    def best_order(self, queries: Array, found: Array) -> Array:
+        """The best top ten that can be made of each query's `found`."""
+        order = np.argsort(-self.gains(queries, found), axis=1, kind="stable")
+        return np.take_along_axis(found, order[:, :DEPTH], axis=1)
+
     def gains(self, queries: Array, found: Array) -> Array:
         """The grade of each of `found`, shape (queries, hits)."""
         grades = self.grades[queries[:, None], self.classes[found]].toarray()
@@ -67,14 +80,13 @@ class Judgements:
         ideal = np.repeat(best_first, np.minimum(sizes[judged.col[best_first]], DEPTH))
         owner = judged.row[ideal]
         rank = np.arange(len(ideal)) - np.searchsorted(owner, owner)
-        most = np.bincount(
-            owner, (rank < DEPTH) * judged.data[ideal] / np.log2(rank + 2), len(gains)
-        )
+        ideal_gains = np.where(rank < DEPTH, judged.data[ideal], 0)
+        most = np.bincount(owner, ideal_gains / np.log2(rank + 2), len(gains))
         ranks, defined = np.arange(1, found.shape[1] + 1), np.where(relevant > 0, 1, np.nan)
         return {
             "ndcg10": (gains / np.log2(ranks + 1)).sum(axis=1) / (most * defined),
             "recall10": (gains > 0).sum(axis=1) / (relevant * defined),
-            "mrr10": ((gains > 0) / ranks).max(axis=1) * defined,
+            "mrr10": np.where(gains > 0, 1 / ranks, 0).max(axis=1) * defined,
         }
 
     def draw(self, queries: Array, random: np.random.Generator) -> Array:

@@ -1,117 +1,243 @@
-"""Judge each change of model, by a converted index and by mapped queries."""
+"""Judge each change of model: by a converted index, by mapped queries, and by re-ranking."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from itertools import combinations
 
+import numpy as np
 import pandas as pd
 
-from linmap_core.context import Context, warn
+from linmap_core.context import Context, warn, within
 from linmap_core.errors import InputError
-from linmap_core.evaluation.selection import ON_DEV
-from linmap_core.study import Result, Study
-from linmap_core.study.records import Display, Slider
-from linmap_core.tasks.retrieval import cutoffs
-from linmap_core.tasks.retrieval.advice import advice
-from linmap_core.tasks.retrieval.collection import collect
-from linmap_core.tasks.retrieval.migration import Migration, dense
+from linmap_core.evaluation.selection import ON_DEV, Winner
+from linmap_core.evaluation.splits import repeat_groups, sample
+from linmap_core.maps import MAPS
+from linmap_core.spaces import Array
+from linmap_core.study import MapRecord, Result, Study
+from linmap_core.study.records import Presentation, Slider
+from linmap_core.tasks.retrieval import METRICS, cutoffs
+from linmap_core.tasks.retrieval.advice import advise, verdict
+from linmap_core.tasks.retrieval.collection import Collection, collect
+from linmap_core.tasks.retrieval.migration import Candidate, Migration, dense, recipes_for
 from linmap_core.tasks.retrieval.options import DEFAULT_PAIRS, FEWEST_PAIRS, RetrievalOptions
+from linmap_core.tasks.retrieval.parts import part_table
 from linmap_core.tasks.retrieval.read import read_contents
-from linmap_core.tasks.retrieval.scoring import Scored, Scorer
-from linmap_core.tasks.retrieval.search import Lexical
+from linmap_core.tasks.retrieval.sampling import sampled
+from linmap_core.tasks.retrieval.scoring import Reranker, Scored, Scorer
+from linmap_core.tasks.retrieval.search import Dense, Lexical, UnitRows
 from linmap_core.tasks.retrieval.sides import Side, load_files, make_sides, side_names
-from linmap_core.tasks.retrieval.tables import kept_parts
-from linmap_core.tasks.retrieval.views import Learning, Setting, Transition, ways
+from linmap_core.tasks.retrieval.tables import PAIRED, item_tables, result_tables, shortened
+from linmap_core.tasks.retrieval.views import (
+    NDCG,
+    QUERIES,
+    HitCounts,
+    Learning,
+    Parts,
+    Setting,
+    Transition,
+)
+
+# An exported map is fitted on this many documents at most, unless an option asks for more.
+MOST_PAIRED = 20_000
+# The scored maps see at most this share of the documents, which takes five folds.
+_MOST_SEEN = 0.8
 
 
 def run(options: RetrievalOptions, context: Context) -> Study:
     """Each model is the old one to all that follow it. The advice is for the first and last."""
-    if not options.rules.holds_out:
-        raise InputError("The papers have no retrieval task to rebuild. Leave --protocol out.")
+    _check(options)
     names, files = side_names(options), load_files(options)
-    if not options.maps:
-        raise InputError("There is no map to fit. Give at least one, as in --maps ridge.")
-    contents = read_contents(options, files)
-    collection = collect(contents, context.seed)
-    order = collection.fitting_order(context.seed)
-    pairs = _pair_count(options.pairs, len(order), len(collection.documents))
+    collection = collect(read_contents(options, files), context.seed, options.sample)
+    if options.cutoff is not None and collection.has_stand_ins:
+        raise InputError(cutoffs.NEEDS_QUERIES)
+    if options.sample:
+        collection = sampled(collection, options.sample, context.seed)
     sides = make_sides(collection, names, files, options.compact)
-    scorer = Scorer(collection, dense(sides[-1], sides[-1]), order[:pairs], context.seed)
 
-    newest = _native(sides[-1], scorer)
-    natives = {s.name: _native(s, scorer, newest) for s in sides[:-1]} | {sides[-1].name: newest}
-    methods = list(dict.fromkeys(options.maps))
+    order, groups = _fitting_order(collection, sides, context.seed)
+    pairs = _pair_count(options, len(order))
+    scorer = Scorer(
+        collection, dense(sides[-1], sides[-1]), order[:pairs], options.rerank, context.seed
+    )
+    recipes = recipes_for(list(dict.fromkeys(options.maps)))
     migrations = [
-        Migration(old, new, scorer, order, pairs, methods, context.seed)
+        Migration(old, new, scorer, recipes, order, groups, pairs, collection.places, context.seed)
         for old, new in combinations(sides, 2)
     ]
-    scored = [*natives.values()]
-    scored += [own for m in migrations for own in m.results(natives[m.new.name].ranking)]
-    if contents.has_text:
-        blank = Result("BM25", "baseline", {})
-        scored.append(scorer.scored(blank, Lexical(collection), newest.ranking))
-    scored.sort(key=lambda own: own.result.kind == "baseline")
+    for migration in migrations:
+        migration.check_pairs()
+    scored = _scored(collection, sides, scorer, migrations)
 
-    spaces, tables = kept_parts(collection, sides, scorer, order[:pairs], scored)
-    tables |= Learning(pd.concat([m.learning() for m in migrations], ignore_index=True)).stored()
-    tables |= Transition(
-        pd.concat([m.transition() for m in migrations], ignore_index=True)
-    ).stored()
-    study = Study(
-        task="retrieval",
-        title=contents.title,
-        headline="ndcg10",
-        settings={"models": names if options.models or not files else []},
-        counts={"documents": len(collection.documents), "queries": len(scorer.test)}
-        | {"dev queries": len(scorer.dev), "pairs": pairs},
-        results=[own.result for own in scored],
-        embeddings=spaces,
-        maps={name: own for m in migrations for name, own in m.records(options.compact).items()},
-        tables=tables,
-        extras=Setting(pairs, collection.judgements is not None, options.way).stored(),
-        credits=list(contents.credits),
-    )
-    ends = sides[0].name, sides[-1].name
-    advised = next(name for name, way in ways(study).items() if (way.old, way.new) == ends)
-    study.extras |= _display(study, advised, *ends).stored()
-    study.finding = advice(study, advised)
+    study = _study(options, collection, sides, migrations, scored)
+    study.settings = {"models": names if options.models or not files else []}
+    _add_advice(study, collection, migrations[len(sides) - 2], scored)
     return study
 
 
-def _pair_count(asked: int | None, free: int, documents: int) -> int:
-    pairs = min(asked or min(DEFAULT_PAIRS, documents // 2), free)
-    if pairs < FEWEST_PAIRS:
+def _check(options: RetrievalOptions) -> None:
+    if not options.rules.holds_out:
+        raise InputError("The papers have no retrieval task to rebuild. Leave --protocol out.")
+    if not options.maps:
+        raise InputError("There is no map to fit. Give at least one, as in --maps ridge.")
+    if options.way == QUERIES and all(MAPS[method].moves_target for method in options.maps):
         raise InputError(
-            f"Only {free} documents differ from every query, and a map is never fitted on a query. "
-            "Give more documents."
+            "A map into a shared space rewrites the index too, so it cannot serve --way queries. "
+            "Add ridge to --maps, or leave --way out."
         )
-    if asked and pairs < asked:
-        warn(f"--pairs asks for {asked:,} documents, and only {pairs:,} can be fitted on.")
-    if pairs > documents / 2:
+
+
+def _fitting_order(collection: Collection, sides: Sequence[Side], seed: int) -> tuple[Array, Array]:
+    """The documents that a scored map may see, shuffled, and each document's group of repeats.
+
+    They hold one document of each group, and none that repeats a query.
+    """
+    documents, queries = collection.documents, collection.queries
+    texts = pd.concat([documents["text"], queries["text"]])
+    by_text = repeat_groups(texts=[texts])
+    is_free = ~np.isin(by_text[: len(documents)], by_text[len(documents) :])
+    is_free[queries["itself"][queries["itself"] >= 0]] = False
+    is_free &= documents["is_drawn"].to_numpy()
+    vectors = [side.documents.vectors for side in sides]
+    groups = repeat_groups(groups=by_text[: len(documents)], vectors=vectors)
+    shuffled = np.random.default_rng(seed).permutation(np.flatnonzero(is_free))
+    return shuffled[~pd.Series(groups[shuffled]).duplicated().to_numpy()], groups
+
+
+def _pair_count(options: RetrievalOptions, free: int) -> int:
+    """A sample is there to foretell the exported map, so its maps see as much as they can."""
+    most = int(_MOST_SEEN * free)
+    pairs = options.pairs or (most if options.sample else min(DEFAULT_PAIRS, free // 2))
+    if min(pairs, most) < FEWEST_PAIRS:
+        raise InputError(
+            f"Only {free} documents differ from each other and from every query, which is too few "
+            "to fit a map and to score it. Give more documents."
+        )
+    if pairs > most:
         warn(
-            f"The maps saw {pairs:,} of the {documents:,} documents, which is nearly to re-embed "
-            "them all. For a larger index, go by the unseen documents' score, or lower --pairs."
+            f"--pairs asks for {pairs:,} documents. The scored maps saw {most:,}, so that the rest "
+            "could be held out."
         )
-    return pairs
+    return min(pairs, most)
 
 
-def _native(side: Side, scorer: Scorer, newest: Scored | None = None) -> Scored:
-    system = dense(side, side)
-    details = {"dev_ndcg10": scorer.ndcg(system, scorer.dev)}
-    blank = Result(side.name, "native", {}, side.name, side.name, details=details)
-    return scorer.scored(blank, system, newest.ranking if newest else None)
+def _scored(
+    collection: Collection, sides: Sequence[Side], scorer: Scorer, migrations: Sequence[Migration]
+) -> list[Scored]:
+    """The models, the maps, and last the baselines."""
+
+    def blank(side: Side) -> Result:
+        on_dev = scorer.ndcg(dense(side, side), scorer.dev)
+        return Result(side.name, "native", {}, side.name, side.name, dev_score=on_dev)
+
+    by_newest = dense(sides[-1], sides[-1])
+    newest, natives = scorer.scored(blank(sides[-1]), by_newest), {}
+    for side in sides[:-1]:
+        whole = side.whole and Dense.of(UnitRows(side.queries.vectors), side.whole)
+        reranker = Reranker(by_newest, whole)
+        natives[side.name] = scorer.scored(blank(side), dense(side, side), newest.ranking, reranker)
+    natives[sides[-1].name] = newest
+    scored = list(natives.values())
+    for migration in migrations:
+        scored += migration.results(natives[migration.new.name].ranking)
+    if collection.contents.has_text:
+        bm25 = Result("BM25", "baseline", {}, method="BM25")
+        scored.append(scorer.scored(bm25, Lexical(collection), newest.ranking))
+    return sorted(scored, key=lambda one: one.result.kind == "baseline")
 
 
-def _display(study: Study, advised: str, old: str, new: str) -> Display:
-    marks = {f"tuned on {old}": [float(study.result(old).threshold or 0)]}
-    slider = Slider(
-        "Cosine cut-off", cutoffs.SCORES, cutoffs.SCORES, (), marks, (old, advised, new)
+def _study(
+    options: RetrievalOptions,
+    collection: Collection,
+    sides: Sequence[Side],
+    migrations: Sequence[Migration],
+    scored: Sequence[Scored],
+) -> Study:
+    """All but the advice."""
+    scorer, pairs, order = migrations[0].scorer, migrations[0].pairs, migrations[0].order
+    paired = np.flatnonzero(collection.documents["is_drawn"])
+    if not options.sample:
+        paired = np.union1d(sample(paired, MOST_PAIRED, options.seed), order[:pairs])
+    spaces, tables = item_tables(collection, sides, scorer, order[:pairs], paired, scored)
+    tables |= result_tables(collection, scorer, scored)
+    learning = pd.concat([migration.learning() for migration in migrations], ignore_index=True)
+    transition = pd.concat([migration.transition() for migration in migrations], ignore_index=True)
+    tables |= Learning(learning).stored() | Transition(transition).stored()
+    counts = {"whole index": len(collection.whole.documents)} if collection.whole else {}
+    counts |= {"documents": len(collection.documents), "queries": len(scorer.test)}
+    counts |= {"dev queries": len(scorer.dev), "pairs": pairs}
+    counts["exported pairs"] = int(tables["items"][PAIRED].sum())
+    is_judged = collection.judgements is not None
+    setting = Setting(pairs, is_judged, options.way, options.rerank, options.cutoff)
+    marks = {f"tuned on {sides[0].name}": [float(scored[0].result.threshold or 0)]}
+    return Study(
+        task="retrieval",
+        title=collection.contents.title,
+        headline=NDCG,
+        metrics=METRICS,
+        counts=counts,
+        results=[one.result for one in scored],
+        embeddings=spaces,
+        maps={c.name: _record(c, options.compact) for m in migrations for c in m.candidates},
+        tables=tables,
+        extras=setting.stored(),
+        credits=list(collection.contents.credits),
+        presentation=Presentation(
+            slider=Slider("Cosine cut-off", cutoffs.SCORES, cutoffs.SCORES, marks=marks),
+            colour_by=["category", "role"] if "category" in tables["items"] else ["role"],
+            pairs_note=cutoffs.NOTE,
+            finding_leads=True,
+        ),
     )
-    has_labels = "category" in study.tables["items"]
-    return Display(
-        primary=advised,
-        primary_basis=ON_DEV,
-        survival=study.headline,
-        colour_by=["category", "role"] if has_labels else ["role"],
-        similarities_note=cutoffs.NOTE,
-        slider=slider,
-        finding_leads=True,
+
+
+def _record(candidate: Candidate, compact: bool) -> MapRecord:
+    folded = candidate.folded
+    source, target = folded.recipe.ends(folded.old.name, folded.new.name)
+    record = MapRecord.of(source, target, folded.maps[0], compact)
+    return replace(record, purpose=folded.recipe.way, final_items=PAIRED)
+
+
+def _add_advice(
+    study: Study, collection: Collection, migration: Migration, scored: Sequence[Scored]
+) -> None:
+    """Dev chooses the map and what to re-rank. The test queries then say whether either will do."""
+    old, new, scorer = migration.old, migration.new, migration.scorer
+    asked = Setting.of(study).converts
+    best = (migration.by_way[asked] if asked else migration.candidates)[0]
+    study.primary = Winner(best.name, ON_DEV)
+    on_dev = {
+        name: scorer.reranked_on_dev(system, dense(new, new))
+        for name, system in ((old.name, dense(old, old)), (best.name, best.system))
+    }
+    named = {one.result.name: one for one in scored}
+    parts = part_table(
+        old.documents.vectors,
+        shortened(collection.documents["text"]),
+        scorer,
+        named[old.name],
+        named[new.name],
+        [named[candidate.name] for candidate in migration.candidates],
+        migration.seed,
     )
+    study.tables |= Parts(parts).stored()
+    if not collection.has_stand_ins:
+        study.tables |= _hit_counts(study, migration, best).stored()
+    advice = advise(study, sorted(on_dev, key=lambda name: -on_dev[name]))
+    study.finding, study.reported = advice.sentence, {"advice": advice.reported()}
+    study.maps = {n: replace(m, verdict=verdict(advice, n)) for n, m in study.maps.items()}
+
+
+def _hit_counts(study: Study, migration: Migration, best: Candidate) -> HitCounts:
+    """They come from the map that is exported, over as much of the index as the old model has."""
+    old, new = migration.old, migration.new
+    index = old.whole or UnitRows(old.documents.vectors)
+    with within(notes=[]):
+        exported = study.map(best.name)
+    shard = best.folded.recipe.shard(exported, new.queries.vectors, index, np.arange(len(index)))
+    systems = {old.name: Dense.of(UnitRows(old.queries.vectors), index), best.name: Dense([shard])}
+    if new.whole or not old.whole:
+        documents = new.whole or UnitRows(new.documents.vectors)
+        systems[new.name] = Dense.of(UnitRows(new.queries.vectors), documents)
+    queries = sample(migration.scorer.test, cutoffs.MOST_QUERIES, migration.seed)
+    tables = [cutoffs.hit_counts(s, queries).assign(result=name) for name, s in systems.items()]
+    return HitCounts(pd.concat(tables, ignore_index=True))

@@ -1,6 +1,6 @@
 """Each model's vectors of the documents and the queries: encoded, or lined up from files."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,21 +13,34 @@ from linmap_core.spaces import Array, Embeddings, Space, by_name
 from linmap_core.tasks.retrieval.collection import Collection
 from linmap_core.tasks.retrieval.options import DEFAULT_MODELS, RetrievalOptions
 from linmap_core.tasks.retrieval.read.files import query_columns
+from linmap_core.tasks.retrieval.search import UnitRows
 
 Files = dict[str, list[Vectors]]
 
 
 @dataclass(frozen=True, eq=False)
 class Side:
-    """One model's vectors, in the order of the collection's tables."""
+    """One model's vectors, in the order of the collection's tables.
+
+    stand_ins: where stored rows stand in for the test queries, their vectors as documents.
+    whole: where the documents are a sample and a file has them all, those of the whole index.
+    """
 
     documents: Embeddings
     queries: Embeddings
+    stand_ins: Embeddings | None = None
+    whole: UnitRows | None = None
 
     @property
     def name(self) -> str:
         """The label of its space."""
         return self.documents.space.name
+
+    def halved(self) -> "Side":
+        """Rounded to half precision, as a compact study stores it."""
+        stand_ins = None if self.stand_ins is None else self.stand_ins.halved()
+        documents, queries = self.documents.halved(), self.queries.halved()
+        return replace(self, documents=documents, queries=queries, stand_ins=stand_ins)
 
 
 def load_files(options: RetrievalOptions) -> Files:
@@ -65,20 +78,30 @@ def make_sides(collection: Collection, names: list[str], files: Files, compact: 
     given = {name: _of_files(collection, name, files[name], places[name]) for name in files}
     sides = [given.get(name) or _encoded(collection, name) for name in names]
     by_name([side.documents for side in sides])
-    return [Side(s.documents.halved(), s.queries.halved()) for s in sides] if compact else sides
+    return [side.halved() for side in sides] if compact else sides
 
 
 def _encoded(collection: Collection, model: str) -> Side:
     documents = encode(model, collection.documents["text"].tolist(), role="document")
     check_varied(documents.space.name, documents.vectors)
-    return Side(documents, encode(model, collection.queries["text"].tolist(), role="query"))
+    if documents.space.similarity != "cosine":
+        warn(
+            f"{documents.space.name} was made to be searched by {documents.space.similarity} "
+            "similarity. Its scores here are those of an index that is searched by cosine."
+        )
+    side = Side(documents, encode(model, collection.queries["text"].tolist(), role="query"))
+    if not collection.has_stand_ins:
+        return side
+    stand_ins = collection.queries["text"].iloc[collection.rows("test")].tolist()
+    return replace(side, stand_ins=encode(model, stand_ins, role="document"))
 
 
 def _joined(collection: Collection, files: Files) -> dict[str, Array]:
     """For each name, its files' row for each row of the data, documents first."""
     origins = collection.contents.origins
     is_used = np.zeros(sum(rows.count for rows in origins), bool)
-    is_used[[*collection.documents.index, *collection.queries.index]] = True
+    is_used[(collection.whole or collection).documents.index] = True
+    is_used[collection.queries.index] = True
     apart = [name for name in files if len(files[name]) > 1]
     if apart and len(origins) == 1:
         raise InputError(
@@ -132,4 +155,10 @@ def _of_files(collection: Collection, name: str, files: list[Vectors], places: A
             vectors[is_here] = file.matrix[places[rows[is_here]]]
         return Embeddings(Space(name), vectors)
 
-    return Side(*(taken(t.index.to_numpy()) for t in (collection.documents, collection.queries)))
+    side = Side(*(taken(t.index.to_numpy()) for t in (collection.documents, collection.queries)))
+    if collection.has_stand_ins:
+        side = replace(side, stand_ins=side.queries[collection.rows("test")])
+    if collection.whole:
+        rows = places[collection.whole.documents.index]
+        side = replace(side, whole=UnitRows(files[0].matrix, rows=rows))
+    return side

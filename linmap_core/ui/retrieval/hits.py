@@ -5,10 +5,9 @@ from html import escape
 import pandas as pd
 import streamlit as st
 
-from linmap_core.evaluation.metrics import shown
 from linmap_core.study import Study
 from linmap_core.study.search import rows_holding
-from linmap_core.tasks.retrieval.views import Hits, query_table, roles, setting, ways
+from linmap_core.tasks.retrieval.views import Hits, Setting, best_map, query_table, roles, ways
 from linmap_core.ui import selection
 from linmap_core.ui.controls import choice, text_box
 from linmap_core.ui.studies import per_study
@@ -33,7 +32,7 @@ def render(study: Study) -> None:
     """The queries, the worst first, and the selected one's hits."""
     summary = st.empty()
     with st.container(horizontal=True):
-        name = selection.pick_space(study, list(ways(study)), study.display.primary, "Map")
+        name = selection.pick_space(study, list(ways(study)), best_map(study), "Map")
         order = choice("Order", _ORDERS, "order")
         words = text_box("Search the queries", "search")
     named = roles(study, name)
@@ -65,18 +64,18 @@ def _side_by_side(study: Study, named: dict[str, str], query: pd.Series) -> None
     hits = Hits.of(study).frame
     hits = hits[(hits["query"] == query.name) & hits["result"].isin(named.values())]
     for column, (role, name) in zip(st.columns(len(named)), named.items(), strict=True):
-        column.markdown(
-            f"**{role}**: nDCG@10 {shown('ndcg10', query[role])}  \n:gray[:small[{as_typed(name)}]]"
-        )
+        column.markdown(f"**{role}**: nDCG@10 {query[role]:.3f}  \n:gray[:small[{as_typed(name)}]]")
         lines = "".join(_line(hit) for _, hit in hits[hits["result"] == name].iterrows())
         column.html(f'<ol class="hits">{lines}</ol>')
-    marked = "is relevant" if setting(study).judged else "is in the newest model's top ten"
+    marked = "is relevant" if Setting.of(study).judged else "is in the newest model's top ten"
     about = f"A hit with ✓ {marked}. Its cosine and its id follow it."
     table_downloads(hits.drop(columns="query"), "hits", about)
 
 
 def _line(hit: pd.Series) -> str:
-    text = escape(hit["text"][:_SHOWN_CHARACTERS]) + "…" * (len(hit["text"]) > _SHOWN_CHARACTERS)
+    text = escape(hit["text"][:_SHOWN_CHARACTERS])
+    if len(hit["text"]) > _SHOWN_CHARACTERS:
+        text += "…"
     kind, mark = ("relevant", "✓ ") if hit["grade"] > 0 else ("", "")
     return (
         f'<li class="{kind}" title="{escape(hit["text"])}">{hit["rank"]}. {mark}{text} '

@@ -3,24 +3,25 @@
 import streamlit as st
 
 from linmap_core.study import Study
-from linmap_core.tasks.retrieval.cutoffs import NOTE, carried_sentence, carried_table
-from linmap_core.tasks.retrieval.views import ways
-from linmap_core.ui import selection
+from linmap_core.tasks.retrieval.cutoffs import NEEDS_QUERIES, carried_sentence, carried_table
+from linmap_core.tasks.retrieval.views import HitCounts, best_map, ways
 from linmap_core.ui.shared import thresholds
 from linmap_core.ui.widgets import as_typed, table
 
+_ABOUT = "Hits are counted over the index, for the real queries and the map that is exported."
+
 
 def render(study: Study) -> None:
-    """The shared slider, and the old model's cut-off in every space."""
+    """The shared slider, and the line as a cut-off of the old model's."""
     thresholds.render(study, _on_release)
 
 
-def _on_release(study: Study, _threshold: float, _labels: list[str]) -> None:
-    every = ways(study)
-    name = selection.space(study, list(every), study.display.primary)
-    old = every[name].old
-    threshold, basis = selection.threshold(study, old)
-    assert threshold is not None, "Every space has a tuned cut-off."
-    st.subheader(f"What a cut-off of {threshold:g} ({basis}) becomes", anchor=False)
+def _on_release(study: Study, threshold: float, _labels: list[str]) -> None:
+    name = best_map(study)
+    old = ways(study)[name].old
+    st.subheader(f"What an old cut-off of {threshold:g} becomes", anchor=False)
+    if not HitCounts.find(study):
+        st.info(as_typed(NEEDS_QUERIES))
+        return
     st.markdown(as_typed(carried_sentence(study, old, name, threshold)))
-    table(carried_table(study, old, threshold), "cut-offs", NOTE)
+    table(carried_table(study, old, threshold), "cut-offs", _ABOUT)

@@ -5,35 +5,14 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 import pytest
-import pytrec_eval
 from hypothesis import given
 from hypothesis import strategies as st
 
 import linmap
 from linmap_core.tasks.retrieval.metrics import Judgements, kept
 from linmap_core.tasks.retrieval.migration import even_offset
-from linmap_core.tasks.retrieval.search import Dense, Ranking, Searcher, UnitRows
-
-MEASURES = {"ndcg10": "ndcg_cut_10", "recall10": "recall_10", "mrr10": "recip_rank"}
-
-
-def trec_eval(qrels, run):
-    """A row a query. Its reciprocal rank has no depth, so that is cut here."""
-
-    def nested(rows, value):
-        return {
-            q: dict(zip(r["doc_id"], r[value], strict=True)) for q, r in rows.groupby("query_id")
-        }
-
-    judge = pytrec_eval.RelevanceEvaluator(nested(qrels, "grade"), set(MEASURES.values()))
-    scores = pd.DataFrame(judge.evaluate(nested(run, "score"))).T
-    scores["recip_rank"] *= scores["recip_rank"] >= 0.1
-    return scores[list(MEASURES.values())].set_axis(list(MEASURES), axis=1)
-
-
-class Unscaled(UnitRows):
-    def __getitem__(self, rows):
-        return self.vectors[rows if self.among is None else self.among[rows]]
+from linmap_core.tasks.retrieval.search import Dense, Ranking, Searcher
+from tests.tasks.retrieval.recount import trec_eval
 
 
 @given(st.integers(0, 10**6), st.integers(2, 40), st.floats(0, 0.9), st.booleans(), st.booleans())
@@ -60,7 +39,7 @@ def test_any_ranking_scores_as_in_trec_eval_ties_included(seed, size, density, l
     collection = SimpleNamespace(
         documents=ids.to_frame("id"), queries=pd.DataFrame({"itself": [-1] * len(queries)})
     )
-    system = Dense(*map(Unscaled, vectors))
+    system = Dense.of(*vectors)
     ours = judgements.scores(queries, Searcher(collection).top(system, queries, among).found, among)
     pairs = pairs if whole else pairs[pairs["doc_id"].isin(ids[among])]
     theirs = trec_eval(pairs, pairs).loc[asked]
@@ -77,10 +56,12 @@ def test_every_exported_run_gets_its_reported_scores_from_trec_eval(beir, cli):
     newest = linmap.predictions(study, "new")[["query_id", "doc_id"]]
     assert len(study.results) == 9
     for result in study.results:
-        done = cli("export", "s.linmap", "--predictions", "run.csv", "--result", result.name)
+        done = cli(
+            "export", "s.linmap", "--predictions", "run.csv", "--result", result.name, "--force"
+        )
         assert done.code == 0, done.err
         run = pd.read_csv("run.csv")
-        assert list(run) == ["query_id", "doc_id", "rank", "score"]
+        assert list(run)[:4] == ["query_id", "doc_id", "rank", "score"]
         theirs = dict(trec_eval(qrels, run).sum() / 40) | {"kept10": len(run.merge(newest)) / 400}
         assert {key: result.scores[key] for key in theirs} == pytest.approx(theirs)
 

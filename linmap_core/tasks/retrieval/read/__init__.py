@@ -21,8 +21,8 @@ def read_contents(options: RetrievalOptions, vectors: dict[str, list[Vectors]]) 
     if not isinstance(data, str | Path | pd.DataFrame | None):
         raise InputError("Give the data as a DataFrame, or as the path of a table or a folder.")
     name = data if isinstance(data, str) else None
-    if options.languages and name != "xquad":
-        raise InputError("--languages is for xquad alone. Leave it out.")
+    if options.languages and name not in ("xquad", "xquad-sentences"):
+        raise InputError("--languages is for XQuAD alone. Leave it out.")
     if name in NAMES:
         if options.queries is not None or options.qrels is not None:
             raise InputError(f"{name} has its own queries. Leave --queries and --qrels out.")

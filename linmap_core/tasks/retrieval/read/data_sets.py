@@ -1,9 +1,12 @@
 """The demo, Banking77 and XQuAD."""
 
 import json
+from bisect import bisect_right
 from collections.abc import Sequence
+from itertools import pairwise
 
 import pandas as pd
+import regex
 
 from linmap_core.errors import InputError
 from linmap_core.files import DEMO_INPUTS
@@ -13,7 +16,8 @@ from linmap_core.inputs.text import read_text
 from linmap_core.tasks.retrieval.collection import Contents
 from linmap_core.tasks.retrieval.read.files import read_texts
 
-NAMES = ("demo", "banking77", "xquad")
+NAMES = ("demo", "banking77", "xquad", "xquad-sentences")
+_SENTENCE_BREAK = regex.compile(r"(?<=[.!?।])\s+(?=[^a-z])")
 _DEMO_CREDIT = "Demo help desk: model-written and model-labelled questions to a bike-hire service"
 
 
@@ -22,8 +26,8 @@ def read_data_set(name: str, languages: Sequence[str]) -> Contents:
     if name == "demo":
         texts, rows = read_texts(DEMO_INPUTS / "helpdesk.csv")
         return Contents("Demo help desk", (texts,), (rows,), credits=(_DEMO_CREDIT,))
-    credits = (DATA_SETS[name].attribution,)
     if name == "banking77":
+        credits = (DATA_SETS[name].attribution,)
         parts, origins = [], []
         for split in ("train", "test"):
             texts, rows = read_texts(data_folder(name) / f"{split}.csv", {"label": "category"})
@@ -33,23 +37,33 @@ def read_data_set(name: str, languages: Sequence[str]) -> Contents:
     if len(languages) > 2:
         raise InputError("--languages takes that of the queries, and then that of the index.")
     asked, indexed = (languages[0], languages[-1]) if languages else ("en", "en")
-    questions = _xquad(asked)
-    paragraphs = _xquad(indexed).drop_duplicates("doc_id", ignore_index=True)
-    documents = pd.DataFrame({"id": paragraphs["doc_id"], "text": paragraphs["paragraph"]})
-    qrels = questions[["doc_id"]].assign(query_id=questions["id"], grade=1.0, split="")
-    title = f"XQuAD, {asked}" if asked == indexed else f"XQuAD, {asked} queries in {indexed}"
+    questions = _xquad(asked, by_sentence=False)[1]
+    documents, answered = _xquad(indexed, by_sentence=name == "xquad-sentences")
+    qrels = pd.DataFrame({"doc_id": answered["doc_id"], "query_id": answered["id"]})
+    title = "XQuAD" if name == "xquad" else "XQuAD's sentences"
+    title += f", {asked}" if asked == indexed else f", {asked} queries in {indexed}"
     both = (documents, questions[["id", "text", "group"]])
     named = tuple(Rows(title, len(t), t["id"].tolist(), t["text"].tolist()) for t in both)
-    return Contents(title, both, named, qrels, credits)
+    credits = (DATA_SETS["xquad"].attribution,)
+    return Contents(title, both, named, qrels.assign(grade=1.0, split=""), credits)
 
 
-def _xquad(language: str) -> pd.DataFrame:
-    """A row a question. Paragraphs are numbered alike in every language."""
+def _xquad(language: str, by_sentence: bool) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The paragraphs or their sentences, and the questions with the one where the answer starts."""
     articles = json.loads(read_text(data_folder("xquad") / f"xquad.{language}.json"))["data"]
-    rows = [
-        (question["id"], question["question"], str(a), f"{a + 1}-{p + 1}", paragraph["context"])
-        for a, article in enumerate(articles)
-        for p, paragraph in enumerate(article["paragraphs"])
-        for question in paragraph["qas"]
-    ]
-    return pd.DataFrame(rows, columns=["id", "text", "group", "doc_id", "paragraph"])
+    documents, questions = [], []
+    for a, article in enumerate(articles):
+        for p, paragraph in enumerate(article["paragraphs"]):
+            context, starts, ids = paragraph["context"], [0], [f"{a + 1}-{p + 1}"]
+            if by_sentence:
+                starts += [gap.end() for gap in _SENTENCE_BREAK.finditer(context)]
+                ids = [f"{ids[0]}-{s + 1}" for s in range(len(starts))]
+            texts = [context[start:end] for start, end in pairwise([*starts, len(context)])]
+            documents += zip(ids, texts, strict=True)
+            for question in paragraph["qas"]:
+                place = bisect_right(starts, question["answers"][0]["answer_start"]) - 1
+                questions.append((question["id"], question["question"], str(a), ids[place]))
+    return (
+        pd.DataFrame(documents, columns=["id", "text"]),
+        pd.DataFrame(questions, columns=["id", "text", "group", "doc_id"]),
+    )

@@ -51,7 +51,7 @@ def test_with_no_judgements_the_new_models_neighbours_are_the_truth(texts, beir)
     assert study.result("new").scores["ndcg10"] == pytest.approx(1)
     assert all(r.scores["recall10"] == pytest.approx(r.scores["kept10"]) for r in study.results)
     assert ("BM25" in scores(study)) == texts
-    assert study.finding.endswith("With no judgements, this takes new to be right.")
+    assert study.finding.startswith("No verdict")
 
 
 def test_in_a_labelled_table_a_hit_is_relevant_if_it_has_the_querys_label(beir):
