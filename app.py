@@ -1,4 +1,5 @@
 from linmap_core.ui import home
-from linmap_core.ui.shell import set_up
+from linmap_core.ui.shell import page_frame
 
-home.render(set_up("Home"))
+with page_frame("Home") as study:
+    home.render(study)

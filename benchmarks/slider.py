@@ -10,7 +10,7 @@ from playwright.sync_api import Page
 from benchmarks.browser import IDLE, LINMAP, chromium, serving
 from benchmarks.planted import ecbplus_study
 from benchmarks.timing import Row, agree, empty_cache, timed
-from linmap_core.tasks.coref.views import MixedSweeps
+from linmap_core.study.views import Sweeps
 
 # Each step in seconds, from the pointer's move until its frame is styled, laid out and painted.
 _DRAG = """async (plots, start) => {
@@ -45,8 +45,9 @@ def step() -> Row:
             sent.clear()
             our_time, requests = median(drag_times(page)), len(sent)
             shown = float(page.locator("tr.leads td[data-key=conll_f1]").inner_text())
-            wanted = MixedSweeps.of(study).at(float(page.locator(".line output").inner_text()))
-        gap = abs(100 * wanted["conll_f1"]["A → B"] - shown)
+            name = page.locator("tr.leads").get_attribute("data-space")
+            wanted = Sweeps.of(study).at(float(page.locator(".line output").inner_text()))
+        gap = abs(100 * wanted["conll_f1"][name] - shown)
         peer = [
             sys.executable,
             "-m",

@@ -5,14 +5,14 @@ import os
 import streamlit as st
 
 from linmap_core.plots.kde import kde_row
-from linmap_core.plots.pair_grid import pair_grids
-from linmap_core.plots.slider import threshold_curves
+from linmap_core.plots.pair_grid import lanes_of
+from linmap_core.plots.thresholds import threshold_curves
 from linmap_core.study import open_study
 from linmap_core.study.views import Sweeps
 
 study = st.cache_resource(open_study)(os.environ["STUDY"])
-lanes = pair_grids(study)["ridge"].lanes(study, "A", "B")
-labels = [space.label for _, space in lanes]
+lanes = lanes_of(study, study.result("A → B"))
+labels = [name for _, name in lanes]
 st.title("Model pairs")
 threshold = st.slider("Threshold", 0.0, 1.0, 0.4, 0.001)
 st.plotly_chart(kde_row(study, lanes, dict.fromkeys(labels, threshold)))

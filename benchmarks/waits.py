@@ -15,7 +15,7 @@ from benchmarks.scale import planted_mentions
 from benchmarks.timing import Row, agree, empty_cache, timed
 from linmap_core.files import APP_ROOT
 from linmap_core.study import open_study
-from linmap_core.ui.shell import pages_of
+from linmap_core.ui.page import pages_of
 
 REPEATS = 3
 _CHART = ".js-plotly-plot .main-svg .bars"

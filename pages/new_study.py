@@ -1,5 +1,5 @@
 from linmap_core.ui import new_study
-from linmap_core.ui.shell import set_up
+from linmap_core.ui.shell import page_frame
 
-set_up("New study")
-new_study.render()
+with page_frame("New study"):
+    new_study.render()

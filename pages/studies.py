@@ -1,5 +1,5 @@
 from linmap_core.ui import manage
-from linmap_core.ui.shell import set_up
+from linmap_core.ui.shell import page_frame
 
-set_up("Studies")
-manage.render()
+with page_frame("Studies"):
+    manage.render()

@@ -82,8 +82,8 @@ def command(
         path: content()
         for path, content in (
             (html, lambda: html_report(opened, text).encode()),
-            (csv, lambda: to_csv(score_table(opened, every_score=True))),
-            (latex, lambda: to_latex(score_table(opened)).encode()),
+            (csv, lambda: to_csv(score_table(opened, every_score=True), opened.caveat_label)),
+            (latex, lambda: to_latex(score_table(opened), opened.caveat_label).encode()),
             (conll, lambda: _clusters(opened, result, threshold, text).encode()),
             (predictions, answers),
         )

@@ -17,22 +17,25 @@ MEAN, NO_MAP = "target's mean", "no map"
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """Some results by one score. `kinds` and `estimates` are keyed by the names to show."""
+    """Some results by one score. `results` and `estimates` are keyed by the names to show."""
 
     key: str
-    kinds: dict[str, str]
+    results: dict[str, Result]
     estimates: dict[str, Estimate]
 
     @classmethod
     def of(cls, results: Mapping[str, Result], key: str, headline: str = "r2") -> "Comparison":
         """Those of `results` that have the score `key`. `headline` is the key of their `draws`."""
-        kinds: dict[str, str] = {}
         estimates = {}
         for name, result in results.items():
             if key in result.scores:
                 draws = result.draws if key == headline else result.other_draws.get(key)
-                kinds[name], estimates[name] = result.kind, Estimate(result.scores[key], draws)
-        return cls(key, kinds, estimates)
+                estimates[name] = Estimate(result.scores[key], draws)
+        return cls(key, {name: results[name] for name in estimates}, estimates)
+
+    @property
+    def kinds(self) -> dict[str, str]:
+        return {name: result.kind for name, result in self.results.items()}
 
     def best(self, kind: str, but: str = "") -> str | None:
         """The name of the top result of a kind, and so picked on test."""

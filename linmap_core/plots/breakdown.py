@@ -8,12 +8,18 @@ import plotly.graph_objects as go
 from linmap_core.plots.theme import GREY, colour_of, faded, grid_layout, literal, panel_axes, styled
 
 
-def breakdown_chart(counts: pd.DataFrame, chosen: tuple[str, str] | None = None) -> go.Figure:
-    """`counts` has `error`, `kind` and `count`. A click reports [error, kind]."""
-    panels = []
-    for error, own in counts.groupby("error", sort=False):
-        ranked = own.set_index("kind")["count"].sort_values(ascending=False, kind="stable")
-        panels.append((str(error), f"{error}: {ranked.sum():,}", ranked))
+def error_counts(errors: pd.DataFrame) -> pd.Series:
+    """How many of `errors_of` a selection there are of each (error, kind), the commonest first."""
+    counts = errors.groupby(["error", "kind"], observed=True).size()
+    return counts.sort_values(ascending=False, kind="stable")
+
+
+def breakdown_chart(errors: pd.DataFrame, chosen: tuple[str, str] | None = None) -> go.Figure:
+    """`errors` has a row a mistake, with its `error` and `kind`. A click reports [error, kind]."""
+    panels = [
+        (str(error), f"{error[0].upper()}{error[1:]}: {counts.sum():,}", counts.droplevel("error"))
+        for error, counts in error_counts(errors).groupby(level="error", observed=True)
+    ]
     return count_panels(panels, colour_of, chosen)
 
 
@@ -39,7 +45,6 @@ def count_panels(
             "y": list(range(len(counts))),
             "orientation": "h",
             "showlegend": False,
-            "unselected": {"marker": {"opacity": 1}},
             **panel_axes(panel),
         }
         shades = [faded(GREY, 0.3 if (name, kind) == chosen else 0.07) for kind in counts.index]

@@ -12,6 +12,8 @@ from linmap_core.spaces import Array
 
 GRID_POINTS = 160
 _MOST_REFINEMENT = 32
+# How far past 1 a cosine in half precision may lie.
+_ROUNDING = 1e-3
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,12 @@ class Densities:
             rows = {kind: at[known[at]] for kind, at in rows.items()}
         low, high = (np.fmin.reduce(values), np.fmax.reduce(values)) if known.any() else (0, 1)
         margin = max((high - low) * 0.06, 1e-6)
-        grid = np.linspace(low - margin, high + margin, GRID_POINTS)
+        start, end = low - margin, high + margin
+        if max(-low, high) <= 1 + _ROUNDING:
+            # No cosine lies beyond 1, so no curve may.
+            start, end = max(start, -1), min(end, 1)
+            start, values = min(start, end - margin), values.clip(-1, 1)
+        grid = np.linspace(start, end, GRID_POINTS)
         return cls(grid, {kind: kde(values[at], grid) for kind, at in rows.items() if len(at)})
 
     def overlaps(self) -> dict[str, float]:
@@ -60,13 +67,13 @@ def kde(values: Array, grid: Array) -> Array:
     return np.asarray(smooth / (count * bandwidth * math.sqrt(math.tau)))
 
 
-def rows_by_type(similarities: pd.DataFrame) -> dict[str, Array]:
+def rows_by_type(pairs: pd.DataFrame) -> dict[str, Array]:
     """The positions of each type's pairs, in the order in which the types first stand."""
-    codes, kinds = pd.factorize(similarities["pair_type"])
+    codes, kinds = pd.factorize(pairs["pair_type"])
     return {str(kind): np.flatnonzero(codes == code) for code, kind in enumerate(kinds)}
 
 
-def densities(similarities: pd.DataFrame, names: Iterable[str]) -> dict[str, Densities]:
+def densities(pairs: pd.DataFrame, names: Iterable[str]) -> dict[str, Densities]:
     """The curves of each space."""
-    rows = rows_by_type(similarities)
-    return {name: Densities.of(similarities[name].to_numpy(float), rows) for name in names}
+    rows = rows_by_type(pairs)
+    return {name: Densities.of(pairs[name].to_numpy(float), rows) for name in names}

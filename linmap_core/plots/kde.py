@@ -1,6 +1,7 @@
 """KDE plots of cosine similarity: a row of spaces, the grid of all pairs, and the pair plot."""
 
-from collections.abc import Mapping
+import textwrap
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -8,24 +9,38 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from linmap_core.plots.density import Densities, densities
-from linmap_core.plots.scored_space import ScoredSpace, cosine_table
 from linmap_core.plots.theme import GREY, colour_of, faded, grid_layout, literal, panel_axes, styled
-from linmap_core.study import Study
+from linmap_core.study import Selection, Study
+from linmap_core.study.views import JudgedPairs
 
 _PAIR_PLOT_POINTS = 300
 # Thresholds to draw, by the column of cosines that each cuts.
 Cuts = Mapping[str, float]
 
 
+def pair_scores(study: Study, names: Iterable[str]) -> pd.DataFrame:
+    """Each judged pair's `pair_type`, and a column of scores for each of these results."""
+    pairs = JudgedPairs.of(study)
+    return pairs.frame[["pair_type"]].assign(**{name: pairs.scores(name) for name in names})
+
+
+def cuts_of(study: Study, names: Iterable[str], picked: float | None) -> dict[str, float]:
+    """Where each of these results stands: at the picked threshold, or else at its own."""
+    wanted = set(names)
+    results = [r for r in study.results if r.name in wanted and r.threshold is not None]
+    selections = (Selection.of(study, result.name, picked).on_step() for result in results)
+    return {s.name: s.threshold for s in selections if s.threshold is not None}
+
+
 def kde_panels(
-    similarities: pd.DataFrame,
+    pairs: pd.DataFrame,
     panels: list[tuple[str, str]],
     columns: int,
     cuts: Cuts | None = None,
 ) -> go.Figure:
-    """`panels` pairs a title with a column of `similarities`. An empty column leaves a gap."""
+    """`panels` pairs a title with a column of `pairs`. An empty column leaves a gap."""
     rows = -(-len(panels) // columns)
-    found = densities(similarities, [name for _, name in panels if name])
+    found = densities(pairs, [name for _, name in panels if name])
     titles = [_title(title, found[name], rows > 1) if name else "" for title, name in panels]
     height = 290 if rows == 1 else 170 * rows + 90
     layout = grid_layout(rows, columns, titles, (0.03, 75 / height))
@@ -37,42 +52,38 @@ def kde_panels(
         if panel >= len(panels) - columns:
             layout[f"xaxis{panel + 1}"]["title"] = {"text": "Cosine similarity"}
         if name:
-            traces += _curves(similarities, found[name], panel, traces)
+            traces += _curves(pairs, found[name], panel, traces)
             _draw_cut(layout, panel, "x", cuts, name)
     return styled(go.Figure(traces, layout), height, top=75)
 
 
-def kde_row(
-    study: Study, lanes: list[tuple[str, ScoredSpace]], cuts: Cuts | None = None
-) -> go.Figure:
-    """The linked view's KDE plots as a figure. `lanes` are from `PairGrid.lanes`."""
-    panels = [(f"{role}: {space.name}", space.label) for role, space in lanes]
-    return kde_panels(
-        cosine_table(study, (label for _, label in panels)), panels, len(panels), cuts
-    )
+def kde_row(study: Study, lanes: list[tuple[str, str]], cuts: Cuts | None = None) -> go.Figure:
+    """The linked view's KDE plots as a figure. `lanes` are from `lanes_of`."""
+    panels = [(f"{role}: {name}", name) for role, name in lanes]
+    return kde_panels(pair_scores(study, (name for _, name in lanes)), panels, len(panels), cuts)
 
 
-def pair_plot(similarities: pd.DataFrame, names: list[str], cuts: Cuts | None = None) -> go.Figure:
+def pair_plot(pairs: pd.DataFrame, names: list[str], cuts: Cuts | None = None) -> go.Figure:
     """Each space's cosine against each other's, with its own KDE on the diagonal."""
-    size, found = len(names), densities(similarities, names)
+    size, found = len(names), densities(pairs, names)
     layout = grid_layout(size, size, [""] * size**2, (0.04, 0.05))
-    sample = similarities.groupby("pair_type", sort=False).head(_PAIR_PLOT_POINTS)
+    sample = pairs.groupby("pair_type", sort=False).head(_PAIR_PLOT_POINTS)
     traces: list[dict[str, Any]] = []
     for row, column in np.ndindex(size, size):
         panel = row * size + column
         if row == size - 1:
-            layout[f"xaxis{panel + 1}"]["title"] = {"text": literal(names[column])}
+            layout[f"xaxis{panel + 1}"]["title"] = {"text": _wrapped(names[column])}
         if column == 0:
-            layout[f"yaxis{panel + 1}"]["title"] = {"text": literal(names[row])}
+            layout[f"yaxis{panel + 1}"]["title"] = {"text": _wrapped(names[row])}
         _draw_cut(layout, panel, "x", cuts, names[column])
         if row == column:
             layout[f"yaxis{panel + 1}"] |= {"showticklabels": False, "showgrid": False}
-            traces += _curves(similarities, found[names[row]], panel, traces)
+            traces += _curves(pairs, found[names[row]], panel, traces)
             continue
         _draw_cut(layout, panel, "y", cuts, names[row])
-        for position, (kind, pairs) in enumerate(sample.groupby("pair_type", sort=False)):
+        for position, (kind, typed) in enumerate(sample.groupby("pair_type", sort=False)):
             marker = {"color": colour_of(str(kind), position), "size": 4, "opacity": 0.55}
-            points = {"x": pairs[names[column]].to_numpy(), "y": pairs[names[row]].to_numpy()}
+            points = {"x": typed[names[column]].to_numpy(), "y": typed[names[row]].to_numpy()}
             traces.append(
                 {"type": "scattergl", "mode": "markers", "marker": marker, "showlegend": False}
                 | _named(str(kind))
@@ -82,9 +93,9 @@ def pair_plot(similarities: pd.DataFrame, names: list[str], cuts: Cuts | None = 
     return styled(go.Figure(traces, layout), 200 * size + 90, top=40)
 
 
-def overlap_table(similarities: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+def overlap_table(pairs: pd.DataFrame, names: list[str]) -> pd.DataFrame:
     """Each space's overlap of the first type of pair with each other type."""
-    found = densities(similarities, names)
+    found = densities(pairs, names)
     return pd.DataFrame([{"Space": name} | own.overlaps() for name, own in found.items()])
 
 
@@ -108,14 +119,18 @@ def _title(title: str, found: Densities, short: bool) -> str:
     return f"<b>{literal(title)}</b><br>overlap {overlaps[kind]:.2f}{against}"
 
 
+def _wrapped(name: str) -> str:
+    return "<br>".join(map(literal, textwrap.wrap(name, 24, max_lines=2, placeholder="…")))
+
+
 def _named(kind: str) -> dict[str, str]:
     return {"name": literal(kind), "legendgroup": kind}
 
 
 def _curves(
-    similarities: pd.DataFrame, found: Densities, panel: int, earlier: list[dict[str, Any]]
+    pairs: pd.DataFrame, found: Densities, panel: int, earlier: list[dict[str, Any]]
 ) -> list[dict[str, Any]]:
-    order = list(similarities["pair_type"].unique())
+    order = list(pairs["pair_type"].unique())
     listed = {trace["legendgroup"] for trace in earlier if trace["showlegend"]}
     traces = []
     for kind, curve in found.curves.items():

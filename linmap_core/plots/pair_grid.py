@@ -5,22 +5,20 @@ from dataclasses import dataclass
 import numpy as np
 import plotly.graph_objects as go
 
-from linmap_core.evaluation.comparison import beats
-from linmap_core.evaluation.metrics import scale, shown
-from linmap_core.plots.scored_space import MIXED_KEY, ScoredSpace, has_mixed
 from linmap_core.plots.theme import literal, styled
-from linmap_core.study import Study
-from linmap_core.study.results import Result
-from linmap_core.study.views import Similarities
+from linmap_core.study import Result, Study
+from linmap_core.study.views import JudgedPairs
 
+SOURCE, TARGET = "source", "target"
 # The least range of scores that a heat map's colours span, so that noise looks like noise.
 _LEAST_SPAN = 0.2
 
 
 @dataclass(frozen=True)
 class PairGrid:
-    """The results of one variant and one map, keyed by (source, target)."""
+    """The results of one variant, map and mode, keyed by (source, target), and the native ones."""
 
+    label: str
     cells: dict[tuple[str, str], Result]
 
     @property
@@ -29,97 +27,111 @@ class PairGrid:
 
     @property
     def targets(self) -> list[str]:
+        """Those that are sources too come first, so that native spaces lie on the diagonal."""
         targets = dict.fromkeys(target for _, target in self.cells)
         return list({source: None for source in self.sources if source in targets} | targets)
+
+    def __contains__(self, name: str) -> bool:
+        return any(result.name == name for result in self.cells.values())
 
     def score_keys(self, study: Study) -> list[str]:
         """The scores that the cells have, led by the one that says what survives a map."""
         keys = dict.fromkeys(key for result in self.cells.values() for key in result.scores)
-        leading = study.display.survival, MIXED_KEY + study.headline, study.headline
-        return list({key: None for key in leading if key in keys} | keys)
+        leading = [key for key in (study.map_score, study.headline) if key in keys]
+        return [key for key in dict.fromkeys([*leading, *keys]) if not study.metric(key).repeated]
 
     def colour_range(self, study: Study, key: str) -> tuple[float, float]:
         """The scores of the lightest and the darkest colour. It reaches the best baseline."""
-        scored = [result for result in self.cells.values() if _own_key(result, key)]
-        scores = [result.scores[_own_key(result, key)] for result in scored]
-        plain = key.removeprefix(MIXED_KEY)
-        scores += sorted(b.scores[plain] for b in study.baselines(scored[0], plain))[-1:]
-        scores = [score for score in scores if np.isfinite(score)] or [0]
+        scored = [result for result in self.cells.values() if key in result.scores]
+        scored += study.baselines(scored[0], key)[:1]
+        scores = [r.scores[key] for r in scored if np.isfinite(r.scores[key])] or [0]
         low = min(*scores, max(max(scores) - _LEAST_SPAN, 0))
         return low, max(*scores, low + _LEAST_SPAN)
 
-    def opening_cell(self, study: Study) -> tuple[str, str]:
-        leader = study.leader("mapped")
-        if leader and (leader.source, leader.target) in self.cells:
-            return leader.source, leader.target
-        return max(self.cells, key=lambda cell: cell[0] != cell[1])
-
-    def lanes(self, study: Study, source: str, target: str) -> list[tuple[str, ScoredSpace]]:
-        """The spaces to compare for a cell, each after its role. Only those with cosines."""
-        mapped = self._column(study, (source, target))
-        lanes = [("Native", mapped, False)]
-        if source != target:
-            lanes = [
-                ("Source", self._column(study, (source, source)), False),
-                ("Mapped", mapped, False),
-                ("Mixed", mapped * has_mixed(study, mapped), True),
-                ("Target", self._column(study, (target, target)), False),
-            ]
-        return [(role, ScoredSpace(study, name, mixed)) for role, name, mixed in lanes if name]
-
     def panels(self, study: Study) -> list[tuple[str, str]]:
-        """Every cell's title and result name, row by row."""
-        names = {(s, t): self._column(study, (s, t)) for s in self.sources for t in self.targets}
-        return [(s if s == t else f"{s} → {t}", name) for (s, t), name in names.items()]
-
-    def _column(self, study: Study, cell: tuple[str, str]) -> str:
-        """The cell's column of similarities, if any. A native space may have one with no result."""
-        name = self.cells[cell].name if cell in self.cells else cell[0] * (cell[0] == cell[1])
-        return name if name in (Similarities.find(study) or ()) else ""
+        """Every cell's title and the name of its pair scores, or "" if it has none, row by row."""
+        pairs, panels = JudgedPairs.of(study), []
+        for source in self.sources:
+            for target in self.targets:
+                title = source if source == target else f"{source} → {target}"
+                # A native space may have scores of pairs, though it has no result.
+                cell = self.cells.get((source, target))
+                name = cell.name if cell else title
+                panels.append((title, name if name in pairs else ""))
+        return panels
 
 
 def pair_grids(study: Study) -> dict[str, PairGrid]:
-    """One grid for each variant and map, by its label. Native spaces stand in all of them."""
+    """The grids by their labels. The leading map's comes first."""
     placed = [result for result in study.results if result.source and result.target]
+    leader = study.leader("mapped")
+    mapped = sorted((r for r in placed if r.source != r.target), key=lambda r: r is not leader)
+    kinds = dict.fromkeys((r.variant, r.method, r.mode) for r in mapped)
+    unmapped = [r.variant for r in placed if all(r.variant != variant for variant, *_ in kinds)]
     grids = {}
-    for variant in dict.fromkeys(result.variant for result in placed):
-        own = [result for result in placed if result.variant == variant]
-        for method in list(dict.fromkeys(result.method for result in own if result.method)) or [""]:
-            cells = {(r.source, r.target): r for r in own if r.method in ("", method)}
-            grids[" · ".join(filter(None, (variant, method))) or "native"] = PairGrid(cells)
+    for kind in [*kinds, *((variant, "", "") for variant in dict.fromkeys(unmapped))]:
+        cells = {
+            (r.source, r.target): r
+            for r in placed
+            if (r.variant, r.method, r.mode) == kind or (r.source, r.variant) == (r.target, kind[0])
+        }
+        label = " · ".join(filter(None, kind)) or "native"
+        grids[label] = PairGrid(label, cells)
     return grids
 
 
-def is_beaten(study: Study, result: Result, key: str) -> bool:
-    """Whether a score is no better than a baseline. A mixed one meets their plain scores."""
-    plain = key.removeprefix(MIXED_KEY)
-    baselines = [study.estimate(own, plain) for own in study.baselines(result, plain)]
-    return bool(baselines) and beats(study.estimate(result, key), baselines) is False
+def grid_of(study: Study, name: str, wanted: str = "") -> PairGrid | None:
+    """The grid that holds a result. A native one is in several, of which `wanted` is preferred."""
+    holding = [grid for grid in pair_grids(study).values() if name in grid]
+    return next((grid for grid in holding if grid.label == wanted), next(iter(holding), None))
+
+
+def native_ends(study: Study, mapped: Result) -> dict[str, Result]:
+    """The results of a map's SOURCE and TARGET in their own spaces, where the study has them."""
+    natives = {
+        result.source: result
+        for result in study.results
+        if result.source and result.source == result.target and result.variant == mapped.variant
+    }
+    ends = {SOURCE: mapped.source, TARGET: mapped.target}
+    return {end: natives[space] for end, space in ends.items() if space in natives}
+
+
+def lanes_of(study: Study, result: Result) -> list[tuple[str, str]]:
+    """The spaces to compare for a cell, as (role, name). Only those with scores of pairs."""
+    lanes = [("Native", result.name)]
+    if result.source != result.target:
+        natives = {end: native.name for end, native in native_ends(study, result).items()}
+        same_map = (result.source, result.target, result.variant, result.method)
+        modes = [r for r in study.results if (r.source, r.target, r.variant, r.method) == same_map]
+        lanes = [
+            ("Source", natives.get(SOURCE, result.source)),
+            *((r.mode.capitalize() or "Mapped", r.name) for r in modes),
+            ("Target", natives.get(TARGET, result.target)),
+        ]
+    pairs = JudgedPairs.find(study)
+    return [(role, name) for role, name in lanes if pairs and name in pairs]
 
 
 def cell_text(study: Study, result: Result, key: str) -> str:
     """A score as a heat map prints it, or "" if the result has none."""
-    own = _own_key(result, key)
-    return own and shown(own, result.scores[own]) + "†" * is_beaten(study, result, own)
-
-
-def _own_key(result: Result, key: str) -> str:
-    """A native space has nothing to mix, so its plain score stands beside the mixed ones."""
-    own = key.removeprefix(MIXED_KEY) if result.source == result.target else key
-    return next((spelling for spelling in (key, own) if spelling in result.scores), "")
+    if key not in result.scores:
+        return ""
+    text = study.metric(key).shown(result.scores[key])
+    return f"{text}†" if study.beats_baselines(result, key) is False else text
 
 
 def heat_map(study: Study, grid: PairGrid, key: str) -> go.Figure:
     """The heat map as a figure, for downloads and notebooks. Native spaces are in bold."""
-    sources, targets = grid.sources, grid.targets
+    sources, targets, metric = grid.sources, grid.targets, study.metric(key)
     scores = np.full((len(sources), len(targets)), np.nan)
     texts = np.full(scores.shape, "", object)
     for (source, target), result in grid.cells.items():
         if text := cell_text(study, result, key):
             place = sources.index(source), targets.index(target)
-            scores[place] = result.scores[_own_key(result, key)] * scale(key)
+            scores[place] = result.scores[key] * metric.scale
             texts[place] = f"<b>{text}</b>" if source == target else text
-    low, high = (end * scale(key) for end in grid.colour_range(study, key))
+    low, high = (end * metric.scale for end in grid.colour_range(study, key))
     figure = go.Figure(
         go.Heatmap(
             z=scores.tolist(),
@@ -132,10 +144,11 @@ def heat_map(study: Study, grid: PairGrid, key: str) -> go.Figure:
             xgap=3,
             ygap=3,
             hoverinfo="skip",
-            colorbar={"thickness": 10, "title": {"text": study.label(key), "side": "right"}},
+            colorbar={"thickness": 10, "title": {"text": metric.label, "side": "right"}},
         )
     )
-    for axis, title, names in (("xaxis", "Target", targets), ("yaxis", "Source", sources)):
+    axes = (("xaxis", f"Target ({literal(grid.label)})", targets), ("yaxis", "Source", sources))
+    for axis, title, names in axes:
         ends = [-0.5, len(names) - 0.5]
         figure.layout[axis].update(
             title={"text": title, "standoff": 6},

@@ -1,6 +1,7 @@
 """Projections of several spaces, side by side, with the selected items marked."""
 
 import textwrap
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -12,9 +13,9 @@ import plotly.graph_objects as go
 from linmap_core.plots.theme import (
     GREY,
     SERIES,
-    colour_of,
     grid_layout,
     literal,
+    meaning_colour,
     panel_axes,
     styled,
 )
@@ -29,73 +30,82 @@ _MOST_WITHOUT_WEBGL = 1000
 
 @dataclass(frozen=True, eq=False)
 class Panel:
-    """`points` is (items, 2 or 3), and `groups` says which of them belong together."""
+    """`points` is (items, 2 or 3), and `groups` says which of them belong together.
+
+    With `named_by_words`, a group is called by its commonest label and not by its own name.
+    """
 
     title: str
     points: Array
     groups: pd.Series
+    named_by_words: bool = False
 
 
-def coloured_groups(panel: Panel, labels: pd.Series, chosen: Array) -> dict[str, Array]:
+@dataclass(frozen=True, eq=False)
+class Marks:
+    """Masks of the drawn items: the search's hits, the selected group and the selected item."""
+
+    hits: Array
+    chosen: Array
+    item: Array
+
+
+def coloured_groups(panel: Panel, labels: pd.Series, marks: Marks) -> dict[str, Array]:
     """The rows of each group that gets a colour, by its name on the chart.
 
-    Few groups all do, under their own names. Among many, those that hold a `chosen` row do, or
-    else the largest, each named by its commonest label.
+    Few groups all do. Among many, those that hold a chosen row do, or else the largest.
     """
-    codes, names = pd.factorize(panel.groups.fillna("").astype(str))
-    if len(names) <= MOST_COLOURS:
-        return {name: codes == code for code, name in enumerate(names)}
-    sizes = np.bincount(codes)
-    wanted = np.unique(codes[chosen]) if chosen.any() else np.flatnonzero(sizes > 1)
+    codes, names = pd.factorize(panel.groups.astype("string"))
+    sizes = np.bincount(codes[codes >= 0], minlength=len(names))
+    wanted = np.arange(len(names))
+    if len(names) > MOST_COLOURS:
+        wanted = (
+            np.intersect1d(wanted, codes[marks.chosen]) if marks.chosen.any() else wanted[sizes > 1]
+        )
+        wanted = wanted[np.argsort(-sizes[wanted], kind="stable")][:MOST_COLOURS]
     found: dict[str, Array] = {}
-    for code in wanted[np.argsort(-sizes[wanted], kind="stable")][:MOST_COLOURS]:
-        name = textwrap.shorten(labels[codes == code].mode()[0], 22, placeholder="…")
-        earlier = sum(n.casefold().split(" (")[0] == name.casefold() for n in found)
-        found[name + f" ({earlier + 1})" * bool(earlier)] = codes == code
+    namesakes: Counter[str] = Counter()
+    for code in wanted:
+        name = _short(labels[codes == code].mode()[0] if panel.named_by_words else names[code])
+        namesakes[name.casefold()] += 1
+        if (number := namesakes[name.casefold()]) > 1:
+            name += f" ({number})"
+        found[name] = codes == code
     return found
 
 
+def distinct_colours(names: Sequence[str]) -> dict[str, str]:
+    """A colour for each name, and none twice. The last names get none if the colours run out."""
+    colours: dict[str, str] = {}
+    for name in names:
+        if (colour := meaning_colour(name)) in SERIES and colour not in colours.values():
+            colours[name] = colour
+    free = [colour for colour in SERIES if colour not in colours.values()]
+    return colours | dict(zip((n for n in names if n not in colours), free, strict=False))
+
+
 def projection_panels(
-    panels: Sequence[Panel],
-    items: pd.DataFrame,
-    hits: Array,
-    chosen: Array,
-    only: int | None = None,
+    panels: Sequence[Panel], items: pd.DataFrame, marks: Marks, only: int | None = None
 ) -> go.Figure:
-    """`hits` and `chosen` mark rows of `items`. A point's `customdata` is its row.
+    """A point's `customdata` is its row of `items`.
 
     `only` draws one of the panels, in the colours that it has among all.
     """
     labels, hovers = items["label"].astype(str).reset_index(drop=True), _hover_texts(items)
-    coloured = [coloured_groups(panel, labels, chosen) for panel in panels]
-    order = list(dict.fromkeys(name for own in coloured[::-1] for name in own))
-    drawn = list(zip(panels, coloured, strict=True))[
-        slice(None) if only is None else slice(only, only + 1)
-    ]
-    solid = panels[0].points.shape[1] == 3
-    titles = [f"<b>{literal(panel.title)}</b>" for panel, _ in drawn]
-    layout = grid_layout(1, len(drawn), titles, (0.02, 0))
+    coloured = [coloured_groups(panel, labels, marks) for panel in panels]
+    colours = distinct_colours(list(dict.fromkeys(n for groups in coloured[::-1] for n in groups)))
+    numbers = range(len(panels)) if only is None else [only]
+    is_3d = panels[0].points.shape[1] == 3
+    titles = [f"<b>{literal(panels[number].title)}</b>" for number in numbers]
+    layout = grid_layout(1, len(titles), titles, (0.02, 0))
     traces: list[dict[str, Any]] = []
-    has_legend = solid
-    for number, (panel, groups) in enumerate(drawn):
-        place, points = _axes(layout, number, solid), panel.points.astype(np.float32)
-        if not solid and len(points) > _MOST_WITHOUT_WEBGL:
+    has_legend = is_3d
+    for position, number in enumerate(numbers):
+        place, points = _axes(layout, position, is_3d), panels[number].points.astype(np.float32)
+        if not is_3d and len(points) > _MOST_WITHOUT_WEBGL:
             place["type"] = "scattergl"
-        rest = ~np.any([np.zeros(len(points), bool), *groups.values()], axis=0)
-        dot: dict[str, Any] = {"size": 3 if solid else 7, "opacity": 0.85}
-        series: list[tuple[str, Array, dict[str, Any]]]
-        series = [("", rest, {"color": GREY, "size": 2 if solid else 4, "opacity": 0.35})]
-        for name, rows in groups.items():
-            few = not rest.any()
-            colour = (
-                colour_of(name, order.index(name) - 3)
-                if few
-                else SERIES[order.index(name) % len(SERIES)]
-            )
-            series.append((name, rows, dot | {"color": colour}))
-        ring = {"symbol": "circle-open", "size": 7 if solid else 16, "line": {"width": 3}}
-        series.append(("search hit", hits, ring | {"color": _HIT}))
-        for name, rows, marker in (own for own in series if own[1].any()):
+        groups = {name: rows for name, rows in coloured[number].items() if name in colours}
+        for name, rows, marker in _series(groups, colours, marks, is_3d):
             traces.append(
                 place
                 | dict(zip("xyz", points[rows].T, strict=False))
@@ -104,28 +114,65 @@ def projection_panels(
                 | {"name": literal(name), "legendgroup": name}
                 | {"showlegend": bool(name) and name not in {t["legendgroup"] for t in traces}}
             )
-        if not solid:
-            named = labels[hits].str.casefold().drop_duplicates().index[:_MOST_LABELLED_HITS]
-            marks = [(labels[row], row, _HIT) for row in named]
-            has_legend |= bool(marks) or not rest.any()
-            for name, rows, marker in series[1:-1] if rest.any() and not marks else ():
-                at = np.flatnonzero(rows)
-                middle = at[np.linalg.norm(points[at] - np.median(points[at], 0), axis=1).argmin()]
-                marks.append((name, middle, marker["color"]))
-            layout["annotations"] += _callouts(marks, points, place)
+        if is_3d:
+            continue
+        callouts = _marked_items(labels, marks)
+        if callouts or sum(rows.sum() for rows in groups.values()) == len(points):
+            has_legend = True
+        else:
+            callouts = [
+                (name, _middle(points, rows), colours[name]) for name, rows in groups.items()
+            ]
+        layout["annotations"] += _callouts(callouts, points, place)
     figure = styled(go.Figure(traces, layout), 430, top=28)
     return figure.update_layout(
-        dragmode="turntable" if solid else "lasso",
+        dragmode="turntable" if is_3d else "lasso",
         showlegend=has_legend,
         legend={"y": -0.02, "yref": "paper", "yanchor": "top", "font": {"size": 11}},
-        margin={"l": 2, "r": 2, "b": 98 if has_legend else 4},
+        margin={"l": 2, "r": 2, "b": 70 if has_legend else 4},
     )
 
 
-def _axes(layout: dict[str, Any], panel: int, solid: bool) -> dict[str, Any]:
+def _series(
+    groups: dict[str, Array], colours: dict[str, str], marks: Marks, is_3d: bool
+) -> list[tuple[str, Array, dict[str, Any]]]:
+    """Each trace's name, rows and marker: the grey rest, the groups, and the rings on top."""
+    size = 0.45 if is_3d else 1
+    rest = ~np.any([np.zeros(len(marks.item), bool), *groups.values()], axis=0)
+    series = [("", rest, {"color": GREY, "size": 4 * size, "opacity": 0.35})]
+    series += [
+        (name, rows, {"color": colours[name], "size": 7 * size, "opacity": 0.85})
+        for name, rows in groups.items()
+    ]
+    ring = {"symbol": "circle-open", "color": _HIT, "size": 14 * size, "line": {"width": 2}}
+    diamond = {"symbol": "diamond-open", "color": _HIT, "size": 19 * size, "line": {"width": 4}}
+    series += [("search hit", marks.hits, ring), ("selected", marks.item, diamond)]
+    return [(name, rows, marker) for name, rows, marker in series if rows.any()]
+
+
+def _marked_items(labels: pd.Series, marks: Marks) -> list[tuple[str, int, str]]:
+    """The text, row and colour of a label for the selected item, or else for the first hits."""
+    marked = labels[marks.item if marks.item.any() else marks.hits]
+    rows = marked.str.casefold().drop_duplicates().index[:_MOST_LABELLED_HITS]
+    return [(labels[row], row, _HIT) for row in rows]
+
+
+def _middle(points: Array, rows: Array) -> int:
+    """The row nearest to the median of these."""
+    inside = points[rows]
+    distances = np.linalg.norm(inside - np.median(inside, axis=0), axis=1)
+    return int(np.flatnonzero(rows)[distances.argmin()])
+
+
+def _short(text: str, most: int = 24) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= most else f"{text[: most - 1]}…"
+
+
+def _axes(layout: dict[str, Any], panel: int, is_3d: bool) -> dict[str, Any]:
     """Set a panel's axes up, and give what puts a trace on them."""
-    bare = {"showticklabels": False, "showgrid": solid, "title": "", "range": [-1.05, 1.05]}
-    if not solid:
+    bare = {"showticklabels": False, "showgrid": is_3d, "title": "", "range": [-1.05, 1.05]}
+    if not is_3d:
         for axis in "xy":
             frame = {"showline": True, "mirror": True, "linecolor": "rgba(140,140,140,0.4)"}
             layout[f"{axis}axis{panel + 1}"] |= bare | frame | {"automargin": False}
@@ -146,7 +193,7 @@ def _callouts(
         x, y = points[row].tolist()
         ceiling = max(min(y + 0.16, ceiling - 0.14), -0.98 + 0.14 * (len(marks) - 1 - left))
         found.append(
-            {"text": literal(textwrap.shorten(text, 24, placeholder="…")), "x": x, "y": y}
+            {"text": literal(_short(text, 28)), "x": x, "y": y}
             | {"ax": float(np.clip(x, -0.6, 0.6)), "ay": ceiling, "arrowcolor": colour}
             | dict.fromkeys(("xref", "axref"), place["xaxis"])
             | dict.fromkeys(("yref", "ayref"), place["yaxis"])

@@ -2,50 +2,55 @@
 
 import html
 import json
-import math
 from string import Template
 from typing import Any
 
 import pandas as pd
 
 from linmap_core.errors import without_text
-from linmap_core.evaluation.metrics import shown, shown_interval
+from linmap_core.plots.breakdown import error_counts
+from linmap_core.plots.gallery import has_errors
+from linmap_core.plots.live.sentences import ends_of
 from linmap_core.plots.live.space import space_data
 from linmap_core.plots.live.view import linked_data
-from linmap_core.plots.scores import score_table
-from linmap_core.plots.slider import opening_names, sweep_labels
+from linmap_core.plots.scores import ranked_rows, score_table
 from linmap_core.plots.theme import KIND_COLOURS, colour_of
+from linmap_core.plots.thresholds import companions, sweep_names
 from linmap_core.plots.web import LINKED, SLIDER, web_files
-from linmap_core.study import Study
-from linmap_core.study.views import Breakdown, Examples
-from linmap_core.tasks.registry import TASKS
+from linmap_core.study import Selection, Study
+from linmap_core.study.selection import default_result
+from linmap_core.study.views import Items
+from linmap_core.tasks.registry import errors_of, task_of
+
+_EXAMPLES_OF_A_KIND = 20
 
 
 def html_report(study: Study, with_text: bool = True) -> str:
     """`with_text=False` leaves out the words, the sentences, and whatever the notes quote."""
-    study = study.without_folders()
+    study, task = study.without_folders(), task_of(study)
     finding, *notes = map(str if with_text else without_text, [study.finding, *study.notes])
-    view, swept = linked_data(study, with_text), sweep_labels(study)
-    lanes = [label for g in view["grids"] for cell in g["cells"] for _, label in cell["lanes"]]
-    task = TASKS.get(study.task)
-    listings = task.listings(study) if with_text and task and task.listings else ()
+    view, swept = linked_data(study, with_text), sweep_names(study)
+    lanes = [name for grid in view["grids"] for cell in grid["cells"] for _, name in cell["lanes"]]
+    listings = task.listings(study) if with_text and task.listings else ()
     spaces = [embeddings.space.describe() for embeddings in study.embeddings.values()]
+    opening = Selection.of(study, default_result(study, first=study.presentation.opening))
     data = {
         "title": study.title,
         "protocol": study.protocol,
-        "caveat": study.rules.caveat,
+        "caveats": study.caveats,
         "finding": finding,
         "counts": study.named_counts(),
         "ranking": _ranking(study),
         "table": _rows(score_table(study, every_score=True)),
         "listings": [
-            {"title": own.title, "lead": own.lead} | _rows(own.table.round(3)) for own in listings
+            {"title": listing.title, "lead": listing.lead} | _rows(listing.table.round(3))
+            for listing in listings
         ],
         "view": view,
-        "spaces": [space_data(study, label) for label in dict.fromkeys([*lanes, *swept])],
+        "spaces": [space_data(study, name) for name in dict.fromkeys([*lanes, *swept])],
         "swept": swept,
-        "opening": opening_names(study) if swept else [],
-        "errors": _errors(study, with_text),
+        "opening": companions(opening) or swept[:1],
+        "errors": _errors(opening, with_text),
         "command": study.command,
         "notes": [*spaces, *notes, *study.credits],
         "version": study.versions.get("linmap", ""),
@@ -65,48 +70,51 @@ def _rows(table: pd.DataFrame) -> Any:
 
 
 def _ranking(study: Study) -> dict[str, Any]:
-    key, best = study.headline, study.best("baseline")
-    scored = [r for r in study.results if math.isfinite(r.scores.get(key, math.nan))]
+    metric = study.metric()
     return {
-        "label": study.label(key),
+        "label": metric.label,
         "colours": KIND_COLOURS,
-        "baseline": best.scores[key]
-        if best in scored and best and not best.facts.applies_to
-        else None,
         "rows": [
-            {
-                "name": result.name,
-                "kind": result.kind,
-                "score": float(result.scores[key]),
-                "interval": result.interval or (),
-                "text": shown(key, result.scores[key]),
-                "range": shown_interval(key, result.interval),
-                "beaten": study.beats_baselines(result) is False,
-            }
-            for result in sorted(scored, key=lambda result: -result.scores[key])
+            {"name": row.name, "kind": row.kind, "score": float(row.score), "beaten": row.is_beaten}
+            | {"interval": row.bounds or (), "range": metric.shown_interval(row.bounds)}
+            | {"text": metric.shown(row.score)}
+            for row in ranked_rows(study)
         ],
     }
 
 
-def _errors(study: Study, with_text: bool) -> dict[str, Any]:
+def _errors(opening: Selection, with_text: bool) -> dict[str, Any]:
     """Each result's counts by kind, with examples whose ends are positions in `texts`."""
-    breakdown, examples = Breakdown.find(study), Examples.find(study) if with_text else None
+    study = opening.study
     texts: dict[str, int] = {}
-    worst: dict[tuple[str, ...], list[list[Any]]] = {}
-    if examples:
-        rows = _rows(examples.frame[list(Examples.columns)].round({"score": 4}))["data"]
-        for *place, first, second, score in rows:
-            ends = [texts.setdefault(text, len(texts)) for text in (first, second)]
-            worst.setdefault(tuple(place), []).append([score, *ends])
-    results: dict[str, list[dict[str, Any]]] = {}
-    if breakdown:
-        counts = breakdown.frame.sort_values("count", ascending=False, kind="stable")
-        results = {name: [] for name in breakdown.names}
-        for name, error, kind, count in _rows(counts[list(Breakdown.columns)])["data"]:
-            results[name].append(
+
+    def examples(worst: pd.DataFrame) -> list[list[Any]]:
+        numbers = [
+            [texts.setdefault(text, len(texts)) for text in _marked_texts(study, worst, side)]
+            for side in ("first", "second")
+        ]
+        scores = [None if pd.isna(score) else round(score, 4) for score in worst["score"].tolist()]
+        return list(map(list, zip(scores, *numbers, strict=True)))
+
+    results = []
+    for result in sorted(study.results, key=lambda result: result.name != opening.name):
+        selection = Selection(study, result)
+        if not has_errors(selection) or (errors := errors_of(selection)).empty:
+            continue
+        kinds = []
+        for (error, kind), count in error_counts(errors).items():
+            worst = errors[(errors["error"] == error) & (errors["kind"] == kind)]
+            kinds.append(
                 {"error": error, "kind": kind, "count": count, "colour": colour_of(kind)}
-                | {"examples": worst.get((name, error, kind), [])}
+                | {"examples": examples(worst.head(_EXAMPLES_OF_A_KIND)) if with_text else []}
             )
-    first = study.leader("learned") or study.leader("native") or study.leader("mapped")
-    names = sorted(results, key=lambda name: first is None or name != first.name)
-    return {"results": [{"name": n, "kinds": results[n]} for n in names], "texts": list(texts)}
+        results.append({"name": result.name, "kinds": kinds})
+    return {"results": results, "texts": list(texts)}
+
+
+def _marked_texts(study: Study, pairs: pd.DataFrame, side: str) -> list[str]:
+    """One end of each pair, between ⟦ and ⟧ in its sentence."""
+    return [
+        f"{text[:left]}⟦{text[left:right]}⟧{text[right:]}" if right else text
+        for text, left, right, _ in ends_of(Items.of(study), pairs, side)
+    ]

@@ -1,74 +1,172 @@
-"""A study's scores as a table for reading, and as a chart with intervals."""
+"""A study's scores as a table for reading, and the one chart of scores with their intervals."""
+
+import math
+import textwrap
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
 
 import pandas as pd
 import plotly.graph_objects as go
 
-from linmap_core.evaluation.metrics import decimals, scale, shown, shown_interval
-from linmap_core.plots.theme import GREY, KIND_COLOURS, literal, styled
-from linmap_core.study import Study
+from linmap_core.evaluation.metrics import Metric
+from linmap_core.evaluation.resampling import Estimate, interval
+from linmap_core.plots.theme import GREY, KIND_COLOURS, faded, literal, styled
+from linmap_core.study import Result, Study
 
 MOST_CHART_ROWS = 24
 BEATS = {True: "yes", False: "no", None: ""}
+_LABEL_WIDTH = 30
+
+
+@dataclass(frozen=True)
+class ScoreRow:
+    """One row of `score_chart`.
+
+    name: what a click on it reports. It is also the label, unless `label` gives another.
+    kind: a `Result.kind`, which gives the colour.
+    is_beaten: whether it is marked † as no better than a baseline.
+    group: rows of one group stand together under this heading.
+    """
+
+    name: str
+    kind: str
+    score: float
+    bounds: tuple[float, float] | None = None
+    is_beaten: bool = False
+    label: str = ""
+    group: str = ""
+
+    @classmethod
+    def of(cls, study: Study, result: Result, key: str | None = None, **fields: str) -> Self:
+        """A result's score, by default the headline."""
+        is_beaten = study.beats_baselines(result, key) is False
+        estimate = study.estimate(result, key)
+        return cls(
+            result.name, result.kind, estimate.value, bounds_of(estimate), is_beaten, **fields
+        )
+
+
+def bounds_of(estimate: Estimate) -> tuple[float, float] | None:
+    return None if estimate.draws is None else interval(estimate.draws)
+
+
+def ranked_rows(study: Study, most: int | None = None) -> list[ScoreRow]:
+    """The results by their headline score, the best first: the top `most`, and every baseline."""
+    key = study.headline
+    scored = [r for r in study.results if math.isfinite(r.scores.get(key, math.nan))]
+    ranked = sorted(scored, key=lambda result: -result.scores[key])
+    top = ranked[:most]
+    return [ScoreRow.of(study, r) for r in ranked if r.kind == "baseline" or r in top]
+
+
+def score_chart(
+    rows: Sequence[ScoreRow],
+    metric: Metric,
+    chosen: str = "",
+    as_bars: bool = False,
+    lowest: float = -math.inf,
+) -> go.Figure:
+    """A dot, its 95% interval and its score for each row. A click on a dot reports [name].
+
+    The row named `chosen` is shaded, and a dotted line marks the best baseline. `as_bars` draws
+    bars from 0, whose lengths can be compared. A score below `lowest` lies off the axis.
+    """
+    labels, places = _row_labels(rows)
+    ends = [end * metric.scale for row in rows for end in (row.score, *(row.bounds or ()))]
+    low, high = min(ends, default=0), max(ends, default=1)
+    low = min(max(low, lowest * metric.scale), high)
+    low = min(low, 0) if as_bars else low - 0.04 * (high - low)
+    traces = []
+    for kind, colour in KIND_COLOURS.items():
+        placed = [(place, row) for place, row in zip(places, rows, strict=True) if row.kind == kind]
+        if placed:
+            traces.append(_marks(placed, metric, colour, as_bars) | {"name": kind})
+    shapes: list[dict[str, Any]] = [
+        {"type": "rect", "xref": "x domain", "x0": 0, "x1": 1, "y0": place - 0.5, "y1": place + 0.5}
+        | {"fillcolor": faded(GREY, 0.2), "line": {"width": 0}, "layer": "below"}
+        for place, row in zip(places, rows, strict=True)
+        if row.name == chosen
+    ]
+    if baselines := [row.score * metric.scale for row in rows if row.kind == "baseline"]:
+        shapes.append(
+            {"type": "line", "x0": max(baselines), "x1": max(baselines), "yref": "y domain"}
+            | {"y0": 0, "y1": 1, "line": {"color": GREY, "dash": "dot", "width": 1.5}}
+        )
+    # The scores stand in a column of their own, as the labels of a second axis.
+    traces.append({"type": "scatter", "yaxis": "y2", "showlegend": False})
+    row_axis = {"range": [len(labels) - 0.5, -0.5], "automargin": True, "fixedrange": True}
+    row_axis |= {"zeroline": False, "showgrid": False}
+    texts = [f"<b>{metric.shown(row.score)}</b>{'†' if row.is_beaten else ''}" for row in rows]
+    has_intervals = any(row.bounds for row in rows)
+    title = f"{metric.label}, with 95% intervals" if has_intervals else metric.label
+    layout = {
+        "xaxis": {"title": {"text": literal(title)}, "showgrid": True, "fixedrange": True}
+        | {"range": [low, high + 0.04 * (high - low)], "zeroline": False},
+        "yaxis": row_axis | {"tickvals": list(range(len(labels))), "ticktext": labels},
+        "yaxis2": row_axis
+        | {"tickvals": places, "ticktext": texts, "side": "right", "overlaying": "y"},
+        "shapes": shapes,
+        "barmode": "overlay",
+        "showlegend": not as_bars,
+    }
+    row_height = 34 if any("<br>" in label for label in labels) else 23
+    if as_bars:
+        return styled(go.Figure(traces, layout), 46 * len(labels) + 60, top=4)
+    return styled(go.Figure(traces, layout), row_height * len(labels) + 100)
+
+
+def _row_labels(rows: Sequence[ScoreRow]) -> tuple[list[str], list[int]]:
+    """The labels from top to bottom, with the groups' headings, and each row's place among them."""
+    labels: list[str] = []
+    places, group = [], ""
+    for row in rows:
+        if row.group != group:
+            group = row.group
+            labels.append(f"<b>{literal(group)}</b>")
+        places.append(len(labels))
+        lines = textwrap.wrap(row.label or row.name, _LABEL_WIDTH, max_lines=2, placeholder="…")
+        labels.append("<br>".join(map(literal, lines)))
+    return labels, places
+
+
+def _marks(
+    placed: list[tuple[int, ScoreRow]], metric: Metric, colour: str, as_bars: bool
+) -> dict[str, Any]:
+    scores, below, above, hovers = [], [], [], []
+    for _, row in placed:
+        low, high = row.bounds or (row.score, row.score)
+        scores.append(row.score * metric.scale)
+        below.append(max(row.score - low, 0) * metric.scale)
+        above.append(max(high - row.score, 0) * metric.scale)
+        spread = f" ({metric.shown_interval(row.bounds)})" if row.bounds else ""
+        hovers.append(f"{literal(row.name)}: {metric.shown(row.score)}{spread}")
+    trace = {"x": scores, "y": [place for place, _ in placed], "hovertext": hovers}
+    trace |= {"hoverinfo": "text", "customdata": [[row.name] for _, row in placed]}
+    whiskers = {"array": above, "arrayminus": below}
+    if as_bars:
+        bar = {"type": "bar", "orientation": "h", "width": 0.55, "marker": {"color": colour}}
+        return trace | bar | {"error_x": whiskers | {"color": "#777", "thickness": 1.5, "width": 3}}
+    dot = {"type": "scatter", "mode": "markers", "marker": {"color": colour, "size": 10}}
+    return trace | dot | {"error_x": whiskers | {"color": colour, "width": 0}}
 
 
 def score_table(study: Study, every_score: bool = False) -> pd.DataFrame:
-    present = list(dict.fromkeys(key for result in study.results for key in result.scores))
-    wanted = present if every_score else study.display.main_scores or present
-    keys = sorted((key for key in wanted if key in present), key=lambda key: key != study.headline)
+    """A row for each result, with the main scores or with all, as they are printed."""
+    present = dict.fromkeys(key for result in study.results for key in result.scores)
+    metrics = [study.metric(key) for key in sorted(present, key=lambda key: key != study.headline)]
+    metrics = [metric for metric in metrics if not metric.repeated]
+    if not every_score:
+        metrics = [metric for metric in metrics if metric.main or metric.key == study.headline]
     rows = []
     for result in study.results:
         row: dict[str, object] = {"Name": result.name, "Kind": result.kind}
-        for key in keys:
-            score = result.scores.get(key)
-            row[study.label(key)] = score and round(score * scale(key), decimals(key))
-            if key == study.headline:
-                row["95% interval"] = shown_interval(key, result.interval)
+        for metric in metrics:
+            score = result.scores.get(metric.key)
+            row[metric.label] = None if score is None else float(metric.shown(score))
+            if metric.key == study.headline:
+                row["95% interval"] = metric.shown_interval(result.interval)
                 row["Beats baselines"] = BEATS[study.beats_baselines(result)]
-        rows.append(row | {"Threshold": result.threshold, "Clusters": result.facts.clusters})
+        counts = {study.label(key): count for key, count in result.counts.items()}
+        rows.append(row | {"Threshold": result.threshold} | counts)
     return pd.DataFrame(rows).dropna(axis=1, how="all")
-
-
-def score_chart(study: Study) -> go.Figure | None:
-    """The top results by the headline score, and every baseline. None if nothing was scored."""
-    key, times = study.headline, scale(study.headline)
-    ranked = sorted((r for r in study.results if key in r.scores), key=lambda r: -r.scores[key])
-    results = [r for i, r in enumerate(ranked) if i < MOST_CHART_ROWS or r.kind == "baseline"]
-    if not results:
-        return None
-    figure = go.Figure()
-    for kind, colour in KIND_COLOURS.items():
-        own = [(row, result) for row, result in enumerate(results) if result.kind == kind]
-        if not own:
-            continue
-        scores = [r.scores[key] * times for _, r in own]
-        ends = [r.interval or (r.scores[key],) * 2 for _, r in own]
-        figure.add_scatter(
-            x=scores,
-            y=[row for row, _ in own],
-            name=kind,
-            mode="markers",
-            marker={"color": colour, "size": 10},
-            error_x={
-                "array": [max(e[1] * times - s, 0) for e, s in zip(ends, scores, strict=True)],
-                "arrayminus": [max(s - e[0] * times, 0) for e, s in zip(ends, scores, strict=True)],
-                "width": 0,
-                "color": colour,
-            },
-            hovertext=[
-                f"{literal(r.name)}: {shown(key, r.scores[key])} "
-                f"({shown_interval(key, r.interval)})"
-                for _, r in own
-            ],
-            hoverinfo="text",
-        )
-    if (baseline := study.best("baseline")) and not baseline.facts.applies_to:
-        figure.add_vline(baseline.scores[key] * times, line={"color": GREY, "dash": "dot"})
-    figure.update_xaxes(title=f"{study.label(key)}, with its 95% interval", showgrid=True)
-    figure.update_yaxes(
-        tickvals=list(range(len(results))),
-        ticktext=[literal(r.name) + " †" * (study.beats_baselines(r) is False) for r in results],
-        range=[len(results) - 0.4, -0.6],
-        zeroline=False,
-        automargin=True,
-    )
-    return styled(figure, 22 * len(results) + 100)

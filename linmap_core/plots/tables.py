@@ -36,8 +36,13 @@ _XELATEX = (
 )
 
 
-def to_csv(table: pd.DataFrame) -> bytes:
-    """UTF-8 with a BOM, for Excel. An apostrophe stops a spreadsheet from running a cell."""
+def to_csv(table: pd.DataFrame, caveat: str = "") -> bytes:
+    """UTF-8 with a BOM, for Excel. An apostrophe stops a spreadsheet from running a cell.
+
+    A `caveat` fills a last column, so that it stays with any rows that are copied out.
+    """
+    if caveat and "caveat" not in table:
+        table = table.assign(caveat=caveat)
     cells = table.astype(object).map(_csv_cell).rename(columns=_csv_cell)
     return cells.to_csv(index=False).encode("utf-8-sig")
 
@@ -96,10 +101,11 @@ WRITERS: dict[str, Callable[[pd.DataFrame], bytes]] = {
 }
 
 
-def to_latex(table: pd.DataFrame) -> str:
+def to_latex(table: pd.DataFrame, caveat: str = "") -> str:
     """`booktabs` tables that fit the page, under a comment that says how to compile them.
 
     Long text wraps, a wide table shrinks to the line, and a long one is cut into page-high parts.
+    A `caveat` is printed under each part.
     """
     sides = ["r" if pd.api.types.is_numeric_dtype(kind) else "l" for kind in table.dtypes]
     columns = [_cells(table.iloc[:, i]) for i in range(table.shape[1])]
@@ -116,7 +122,8 @@ def to_latex(table: pd.DataFrame) -> str:
         filled += height
     start = [_SHRINK, rf"\begin{{tabular}}{{{''.join(sides)}}}", r"\toprule"]
     start += [_row(names, sides, "b"), r"\midrule"]
-    end = [r"\bottomrule", r"\end{tabular}}", ""]
+    note = rf"\multicolumn{{{len(sides)}}}{{l}}{{\footnotesize {caveat.translate(_LATEX)}}} \\"
+    end = [r"\bottomrule", *([note] if caveat else []), r"\end{tabular}}", ""]
     body = "\n\\medskip\n".join("\n".join([*start, *rows, *end]) for rows in parts)
     return _PACKAGES + (_XELATEX if _BEYOND_PDFLATEX.search(body) else "") + body
 

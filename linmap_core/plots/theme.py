@@ -12,6 +12,7 @@ BLUE, VERMILION, GREEN, ORANGE = "#0072B2", "#D55E00", "#009E73", "#E69F00"
 PINK, SKY, GREY = "#CC79A7", "#56B4E9", "#8C8C8C"
 SERIES = (BLUE, VERMILION, GREEN, ORANGE, PINK, SKY, "#7A68C9", "#999933", "#AA4455", "#44AA99")
 KIND_COLOURS = {"baseline": GREY, "native": BLUE, "mapped": ORANGE, "learned": GREEN}
+_DEFAULT_HEIGHT, _AXIS_HEIGHT, _FOOTNOTE_HEIGHT = 450, 52, 22
 _MEANINGS = {
     BLUE: ("coreferent", "cognate", "true pair", "same word"),
     VERMILION: ("same lemma", "hard negative", "target word"),
@@ -21,13 +22,15 @@ _MEANINGS = {
 }
 
 
-def colour_of(kind: str, position: int = 0) -> str:
-    """The colour of a type of pair or error, the same on every page."""
+def meaning_colour(kind: str) -> str | None:
+    """The colour that a type of pair or error has on every page, if it has one."""
     kind = next((task.colours[kind] for task in TASKS.values() if kind in task.colours), kind)
-    for colour, kinds in _MEANINGS.items():
-        if kind.lower() in kinds:
-            return colour
-    return SERIES[(position + 3) % len(SERIES)]
+    return next((colour for colour, kinds in _MEANINGS.items() if kind.lower() in kinds), None)
+
+
+def colour_of(kind: str, position: int = 0) -> str:
+    """`meaning_colour`, or else a colour for the kind at this position in a list."""
+    return meaning_colour(kind) or SERIES[(position + 3) % len(SERIES)]
 
 
 def faded(colour: str, opacity: float) -> str:
@@ -48,6 +51,23 @@ def styled(figure: go.Figure, height: int, top: int = 30) -> go.Figure:
         hoverlabel={"align": "left"},
     )
     return figure
+
+
+def with_footnote(figure: go.Figure, text: str) -> go.Figure:
+    """A copy with a line of text under it, such as a study's caveat. With no text, the figure."""
+    if not text:
+        return figure
+    copy = go.Figure(figure)
+    if earlier := list(copy.select_annotations({"name": "footnote"})):
+        earlier[0].text += f". {literal(text)}"
+        return copy
+    # It hangs under the axis and its title, in a margin that is made for it.
+    bottom = max(copy.layout.margin.b or 0, _AXIS_HEIGHT)
+    place = {"x": 1, "xref": "paper", "xanchor": "right", "y": 0, "yref": "paper", "yanchor": "top"}
+    look = {"showarrow": False, "font": {"size": 11}, "yshift": -bottom}
+    copy.add_annotation(text=literal(text), name="footnote", **place, **look)
+    height = (copy.layout.height or _DEFAULT_HEIGHT) + _FOOTNOTE_HEIGHT
+    return copy.update_layout(height=height, margin_b=bottom + _FOOTNOTE_HEIGHT)
 
 
 def grid_layout(
@@ -79,5 +99,5 @@ def grid_layout(
 
 
 def panel_axes(panel: int) -> dict[str, str]:
-    number = panel + 1 if panel else ""
+    number = str(panel + 1) if panel else ""
     return {"xaxis": f"x{number}", "yaxis": f"y{number}"}

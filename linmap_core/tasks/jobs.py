@@ -41,6 +41,7 @@ class Status:
     stage_began: float = 0
     message: str = ""
     title: str = ""
+    task: str = ""
 
     def time_left(self) -> str:
         """In this stage, as the end of a sentence."""
@@ -62,7 +63,7 @@ class Job:
         data = Path(options.get("data") or "vectors").name
         title = options.get("name") or f"{task.title if task else request['task']} on {data}"
         state = "stopped" if status.state == "running" and not alive else status.state
-        return replace(status, state=state, title=title)
+        return replace(status, state=state, title=title, task=request["task"])
 
     def asks(self, task: str, options: dict[str, Any]) -> bool:
         with suppress(OSError):

@@ -33,6 +33,7 @@ class Task(Generic[TaskOptions]):
     metrics: every score and count that a result or a sweep may have.
     baselines: what each kind of baseline does, by its `Result.method`.
     data_sets: what `data` may name besides a path, each with its title.
+    first_run: what a run on the first real one of those downloads, and about how long it takes.
     columns: those that a table must have, and those that it may have.
     other_layouts: sets of columns that a table may have in place of the required ones.
     columns_to_apply: those that a table must have when an earlier study is applied to it.
@@ -63,6 +64,7 @@ class Task(Generic[TaskOptions]):
     metrics: tuple[Metric, ...]
     baselines: Mapping[str, str]
     data_sets: Mapping[str, str] = field(default_factory=dict)
+    first_run: str = "It downloads this public data and any models, once."
     columns: tuple[tuple[str, ...], tuple[str, ...]] = ((), ())
     other_layouts: tuple[tuple[str, ...], ...] = ()
     columns_to_apply: tuple[str, ...] = ()

@@ -1,25 +1,25 @@
 """The home page: what survives the map in the open study, a tour of the evidence, every score."""
 
-from collections.abc import Iterable
-
 import pandas as pd
 import streamlit as st
 
-from linmap_core.plots.scores import MOST_CHART_ROWS, score_chart, score_table
-from linmap_core.plots.survival import survival, survival_chart
-from linmap_core.study import Result, Study
+from linmap_core.plots.scores import MOST_CHART_ROWS, ranked_rows, score_chart, score_table
+from linmap_core.plots.survival import Survival, survival
+from linmap_core.study import Study
 from linmap_core.study.library import is_demo
 from linmap_core.tasks.registry import task_of
-from linmap_core.ui import selection
+from linmap_core.ui import address, selection
 from linmap_core.ui.access import read_only
-from linmap_core.ui.controls import switch
-from linmap_core.ui.shell import flag_protocol, pages_of
+from linmap_core.ui.controls import switch, toggle
+from linmap_core.ui.page import pages_of
+from linmap_core.ui.shell import show_caveats
 from linmap_core.ui.studies import open_path, per_study
 from linmap_core.ui.widgets import as_typed, chart, table
 
-_score_chart, _score_table = per_study(score_chart), per_study(score_table)
+_survival, _ranked_rows, _score_table = map(per_study, (survival, ranked_rows, score_table))
 _TOUR_STOPS = 4
 _HELD_OUT = "Scores are *held out*: they come from rows that nothing was fitted or tuned on."
+_DAGGER = "† marks a score that does not clearly beat its baselines."
 _COLUMNS = {
     "95% interval": "Where the score would fall in 95 of 100 samples like this one.",
     "Beats baselines": "Whether the 95% interval of its difference from each lies above 0.",
@@ -29,13 +29,19 @@ _COLUMNS = {
 
 def render(study: Study) -> None:
     st.title("What survives a linear map between embedding spaces?", anchor=False)
-    flag_protocol(study)
-    is_answered = _answer(study)
+    show_caveats(study)
+    found = _survival(study)
+    words, picture = st.columns([5, 6], gap="medium", vertical_alignment="center")
+    with words:
+        _answer(study, found)
+    with picture:
+        if found:
+            is_marked = any(row.is_beaten for row in found.rows)
+            chart(found.chart(), "survival", _DAGGER if is_marked else "")
+        else:
+            _every_score(study)
     _tour(study)
-    if is_answered and not study.display.finding_leads:
-        st.markdown(as_typed(study.finding))
-    # A browser takes longer over a table or a block of code than over all that stands above.
-    sections = {"Every score": _scores} if is_answered else {}
+    sections = {"Every score": _every_score} if found else {}
     sections |= {"As a table": _table, "How it was made": _provenance}
     sections[switch("Section", list(sections), "home", label_visibility="collapsed")](study)
     if study.notes:
@@ -46,69 +52,75 @@ def render(study: Study) -> None:
         st.caption(as_typed(line))
 
 
-def _table(study: Study) -> None:
-    abouts = {metric.label: metric.about for metric in task_of(study).metrics} | _COLUMNS
-    helps = {name: st.column_config.Column(help=about) for name, about in abouts.items() if about}
-    scores = _score_table(study, st.toggle("Every metric"))
-    table(scores, "score-table", "Point at a heading for its meaning.", column_config=helps)
-    st.caption(_baselines(study, study.results))
-
-
-def _answer(study: Study) -> bool:
-    """Two sentences and a picture. False if no map was scored, and the finding stands in."""
-    found = survival(study)
-    words, picture = st.columns([5, 6], gap="medium")
+def _answer(study: Study, found: Survival | None) -> None:
+    """Two sentences on the map. The finding stands in if it is advice, or no map was scored."""
     counts = ", ".join(f"{n:,} {what}" for what, n in study.named_counts().items())
-    with words:
-        st.caption(f"{as_typed(study.title)}: {as_typed(counts)}")
-        first = found.sentences[0] if found and not study.display.finding_leads else study.finding
-        st.markdown("##### " * bool(found) + as_typed(first))
-        if found:
-            st.markdown(as_typed(found.sentences[1]))
-        key = found.key if found else study.headline
-        about = next((m.about for m in task_of(study).metrics if m.key == key), "")
-        terms = ["**A → B** is model A's vectors, mapped into model B's space."]
-        terms += [f"**{as_typed(study.label(key))}**: {as_typed(about)}"] * bool(about)
-        st.caption(" ".join(terms + [_HELD_OUT] * study.rules.holds_out))
-    with picture:
-        if found:
-            chart(survival_chart(study, found), "survival")
-            words.caption(_baselines(study, (result for _, result, _ in found.rows)))
-        else:
-            _scores(study)
-    return found is not None
+    st.caption(f"{as_typed(study.title)}: {as_typed(counts)}")
+    if found is None or study.presentation.finding_leads:
+        st.markdown(as_typed(study.finding), help=_terms(study, found))
+        return
+    st.subheader(as_typed(found.kept), anchor=False)
+    verdict = found.verdict or "This study has no baseline to hold that against."
+    st.markdown(as_typed(verdict), help=_terms(study, found))
 
 
-def _baselines(study: Study, results: Iterable[Result]) -> str:
-    names = [result.name for result in results if result.kind == "baseline"]
-    return " ".join(
-        f"**{as_typed(kind)}**: {as_typed(about)}"
-        for kind, about in task_of(study).baselines.items()
-        if any(kind in name for name in names)
-    )
+def _terms(study: Study, found: Survival | None) -> str:
+    """What the words of the answer and its picture mean, as Markdown."""
+    task, metric = task_of(study), found.metric if found else study.metric()
+    terms = {"A → B": "Model A's vectors, mapped into model B's space.", metric.label: metric.about}
+    if found:
+        terms[found.mapped.mode] = task.terms.get(found.mapped.mode, "")
+        baselines = study.baselines(found.mapped, metric.key)
+        terms |= {r.method: task.baselines.get(r.method, "") for r in baselines}
+    lines = [f"**{as_typed(term)}**: {as_typed(about)}" for term, about in terms.items() if about]
+    if found and (winner := study.winner("mapped")) and winner.basis:
+        lines.append(f"Of the study's maps, this one was {winner.basis}.")
+    if not study.caveats:
+        lines.append(_HELD_OUT)
+    return "\n\n".join(lines)
 
 
 def _tour(study: Study) -> None:
-    """Each stop opens on the pair that the answer speaks of, unless another is selected."""
-    leader, held = study.leader("mapped"), selection.link()
-    if leader and selection.current() == selection.Selection():
-        held = selection.link(**selection.place_of(study, leader.name))
     stops = [page for page in pages_of(study) if page.about][:_TOUR_STOPS]
-    for number, column in enumerate(st.columns(len(stops) or 1, border=True)[: len(stops)]):
+    if not stops:
+        return
+    columns = st.columns(len(stops), border=True)
+    for number, (page, column) in enumerate(zip(stops, columns, strict=True), 1):
         with column.container(gap="xxsmall"):
-            page = stops[number]
-            label, icon = f"**{number + 1}\\. {page.title}**", f":material/{page.icon}:"
-            st.page_link(page.script, label=label, icon=icon, query_params=held)
+            label, icon = f"**{number}\\. {page.title}**", f":material/{page.icon}:"
+            st.page_link(page.script, label=label, icon=icon, query_params=selection.link())
             st.caption(page.about)
 
 
-def _scores(study: Study) -> None:
-    if figure := _score_chart(study):
-        is_cut = sum(study.headline in r.scores for r in study.results) > len(
-            figure.layout.yaxis.tickvals
-        )
-        more = f" The top {MOST_CHART_ROWS} are shown." * is_cut
-        chart(figure, "scores", f"† marks a score that does not clearly beat its baselines.{more}")
+def _every_score(study: Study) -> None:
+    rows = _ranked_rows(study, MOST_CHART_ROWS)
+    if not rows:
+        return
+    caption = f"{_DAGGER} Click a result to open it."
+    if sum(study.headline in result.scores for result in study.results) > len(rows):
+        caption += f" The top {MOST_CHART_ROWS} are shown."
+    chart(score_chart(rows, study.metric()), "scores", caption, lambda at: _open(study, at[0]))
+
+
+def _open(study: Study, name: str) -> None:
+    """Go to the first page that shows a result's pairs."""
+    result, views = study.result(name), [page.view for page in pages_of(study)]
+    wanted = ["model_pairs"] if result.source else ["errors", "thresholds"]
+    if result.kind != "baseline" and views:
+        view = next((view for view in wanted if view in views), views[0])
+        address.go(view, selection.link(result=name, threshold=None))
+
+
+def _table(study: Study) -> None:
+    if _survival(study) and not study.presentation.finding_leads:
+        st.markdown(as_typed(study.finding))
+    abouts = {metric.label: metric.about for metric in study.metrics} | _COLUMNS
+    helps = {name: st.column_config.Column(help=about) for name, about in abouts.items() if about}
+    scores = _score_table(study, toggle("Every metric", "every_metric"))
+    table(scores, "score-table", "Point at a heading for its meaning.", column_config=helps)
+    methods = {result.method for result in study.results if result.kind == "baseline"}
+    baselines = {name: about for name, about in task_of(study).baselines.items() if name in methods}
+    st.caption(" ".join(f"**{as_typed(n)}**: {as_typed(about)}" for n, about in baselines.items()))
 
 
 def _provenance(study: Study) -> None:
@@ -125,10 +137,17 @@ def _provenance(study: Study) -> None:
 
 
 def _offer_real_data(study: Study) -> None:
-    real = [(name, title) for name, title in task_of(study).data_sets.items() if name != "demo"]
-    about = "Downloads this public data and any models, and runs for a few minutes."
-    if real and st.button(f"Run the real thing: {real[0][1]}", help=about):
+    task = task_of(study)
+    name = next((name for name in task.data_sets if name != "demo"), None)
+    if name is None:
+        return
+
+    def start() -> None:
         from linmap_core.tasks.jobs import start_job
 
-        start_job(study.task, {"data": real[0][0]})
-        st.switch_page("pages/new_study.py")
+        start_job(study.task, {"data": name})
+        address.go("new_study", {"study": address.study_name(), "task": task.title})
+
+    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        st.button(f"Run the real thing: {task.data_sets[name]}", on_click=start)
+        st.markdown(as_typed(task.first_run), width="stretch")

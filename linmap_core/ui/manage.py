@@ -14,7 +14,7 @@ from linmap_core.ui.access import read_only
 from linmap_core.ui.controls import several, switch
 from linmap_core.ui.studies import load, switch_to
 from linmap_core.ui.uploads import save_upload
-from linmap_core.ui.widgets import as_typed, table
+from linmap_core.ui.widgets import as_typed, label_downloads, table
 
 _MOST_LISTED = 30
 
@@ -103,6 +103,7 @@ def _side_by_side(offered: dict[str, Path], titles: dict[str, str]) -> None:
         st.info("Choose two or more studies.")
         return
     shown = {titles[name]: load(offered[name]) for name in chosen}
+    label_downloads(*shown.values())
     # Short column names keep the table on the screen.
     found = side_by_side({f"#{n}": study for n, study in enumerate(shown.values(), 1)})
     st.markdown("  \n".join(f"**\\#{n}** {as_typed(title)}" for n, title in enumerate(shown, 1)))

@@ -1,204 +1,129 @@
-"""What the visitor has selected: a pair of spaces, a threshold, a cluster, an item, a word.
+"""The `Selection` that the address holds: a result, a threshold and an item.
 
-The address is the only place that holds it, so a copied link, Back and every page agree.
-
-Read it:
-
-    selection.current().word                      # any field of `Selection`
-    pair = selection.pair(study)                  # the heat map's cell, or the opening one
-    name = selection.space(study, names)          # the selected result among `names`
-    mixed = selection.mixed(study, name)          # whether its mixed space is the one to show
-    cut, basis = selection.threshold(study, name, mixed)  # the dragged line, or else its own
-
-Change it, in a callback only. The sidebar's links are drawn before the page, and in a fragment
-they are not drawn at all, so a change made in either place would leave them behind:
-
-    chart(figure, "words", on_click=lambda data: selection.select(word=data[0]))
-    st.text_input("Word", **selection.control("word"))
-    name = selection.pick_space(study, names)     # a select box that follows and sets the pair
-
-Take it to another page:
-
+    shown = selection.current(study, among=names)      # among the results that the page can show
+    shown = selection.pick(study, among=names)         # the same, with a box that changes it
+    chart(figure, "words", on_click=lambda data: selection.select(item=data[0]))
     st.page_link("pages/errors.py", label="Errors", query_params=selection.link())
-    st.switch_page("pages/errors.py", query_params=selection.link(cluster="c7"))
 
-A choice that belongs to one page is one of `controls`. Values come from the address, so check a
-cluster, item or word against the study.
+A `cluster`, `word` or `document` in the address follows the visitor from page to page too. Read it
+with `address.get`, and check it against the study. A page's other choices are `controls`.
 """
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, fields, replace
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import streamlit as st
 
-from linmap_core.plots.pair_grid import PairGrid, pair_grids
-from linmap_core.plots.scored_space import ScoredSpace, has_mixed
-from linmap_core.study import Study
-from linmap_core.study.results import Result
+from linmap_core.study import Selection, Study
+from linmap_core.study.selection import default_result
+from linmap_core.study.views import Items
 from linmap_core.ui import address
+from linmap_core.ui.controls import showing
 
-PICKED = "picked on test"
-# The parameters of the fields that are not spelt as theirs. The first is the one written.
-_PARAMETERS = {"threshold": ("t",), "space": ("space", "clustered")}
+# A link may name its result by these, in place of `result`.
+_OTHER_WAYS_TO_NAME = ("space", "source", "target", "mode")
+_SHARED = ("result", *_OTHER_WAYS_TO_NAME, "grid", "t", "item", "cluster", "word", "document")
+_ON_SCREEN = "selection_on_screen"
 
 
-@dataclass(frozen=True)
-class Selection:
-    """An empty field means the page's own default.
+def current(study: Study, among: Collection[str] | None = None) -> Selection:
+    """What the address selects. A result that is not `among` these gives way to the default.
 
-    grid, source, target: a heat map, by its label in `pair_grids`, and one of its cells.
-    space: a result with no cell, such as a learned one. It stands before the pair.
-    mode: "mapped" for the space in which every item went through the map, and not the mixed one.
-    cluster: a gold cluster or another named group of items.
-    item: a position among the study's `Items`. It also stands for the predicted cluster that
-        holds it, whose number changes with the threshold.
-    document: the one that is open, where that is not the selected item's or cluster's.
+    The page's downloads are of the selection that it last asked for here.
     """
-
-    grid: str = ""
-    source: str = ""
-    target: str = ""
-    space: str = ""
-    mode: str = ""
-    threshold: float | None = None
-    cluster: str = ""
-    item: str = ""
-    word: str = ""
-    document: str = ""
+    usable = [r for r in study.results if among is None or r.name in among]
+    asked = _asked_result(study)
+    is_usable = any(asked in (r.name, r.part_of) for r in usable)
+    name = default_result(
+        study, among, asked if asked and is_usable else study.presentation.opening
+    )
+    selected = Selection.of(study, name, picked_threshold(), selected_item(study)).on_step()
+    st.session_state[_ON_SCREEN] = selected
+    return selected
 
 
-@dataclass(frozen=True)
-class Pair:
-    """A cell that the study has. `label` names its grid."""
-
-    label: str
-    grid: PairGrid
-    source: str
-    target: str
-
-    @property
-    def result(self) -> Result:
-        return self.grid.cells[self.source, self.target]
-
-
-def current() -> Selection:
-    found: dict[str, Any] = {
-        f.name: next(filter(None, map(st.query_params.get, _spellings(f.name))), "")
-        for f in fields(Selection)
-    }
-    found["threshold"] = _number(found["threshold"])
-    return Selection(**found)
-
-
-def changed(**changes: Any) -> dict[str, Any]:
-    """The parameters of the address that these changes of the selection set."""
-    if {"source", "target"} & changes.keys():
-        changes = {"space": ""} | changes
-    if changes.get("item", "") != "" or changes.get("cluster"):
-        changes = {"document": ""} | changes
-    return {_spellings(name)[0]: value for name, value in changes.items()}
-
-
-def link(**changes: Any) -> dict[str, str]:
-    """The query parameters of the open study and the selection, with these fields changed."""
-    held = {_spellings(name)[0]: value for name, value in asdict(current()).items()}
-    values = {"study": address.study_name()} | held | changed(**changes)
-    return {name: str(value) for name, value in values.items() if value not in ("", None)}
-
-
-def select(**changes: Any) -> None:
-    """Change these fields as one step of the browser's history. None or "" clears one."""
-    address.update(**changed(**changes))
-
-
-def control(field: str, shown: Any = None) -> dict[str, Any]:
-    """Spread this into a widget that shows and sets a field. `shown` overrides what it shows."""
-    key = f"selected_{field}"
-    st.session_state[key] = getattr(current(), field) if shown is None else shown
-    return {"key": key, "on_change": lambda: select(**{field: st.session_state[key]})}
-
-
-def pair(study: Study) -> Pair | None:
-    """The selected cell, or the nearest that the study has. None if it has no heat map."""
-    grids, asked = pair_grids(study), current()
-    if not grids:
-        return None
-    place: dict[str, Any] = place_of(study, asked.space)
-    asked = replace(asked, **place) if "source" in place else asked
-    label = asked.grid if asked.grid in grids else next(iter(grids))
-    grid = grids[label]
-    source, target = grid.opening_cell(study)
-    source = asked.source if asked.source in grid.sources else source
-    targets = [t for t in (asked.target, target, *grid.targets) if (source, t) in grid.cells]
-    return Pair(label, grid, source, targets[0])
-
-
-def place_of(study: Study, name: str) -> dict[str, str]:
-    """The fields that select a result, for `select` and `link`: its cell, or else its name."""
-    grids = pair_grids(study)
-    for label in sorted(grids, key=lambda label: label != current().grid):
-        for (source, target), result in grids[label].cells.items():
-            if result.name == name:
-                return {"grid": label * (len(grids) > 1), "source": source, "target": target}
-    return {"space": name}
-
-
-def space(study: Study, names: Sequence[str], default: str | None = None) -> str:
-    """The selected result's name, if it is in `names`.
-
-    With nothing selected it is `default`, or else the heat map's opening cell.
-    """
-    asked, cell = current(), pair(study)
-    in_cell = cell.result.name if cell else None
-    order = (in_cell, default) if asked.source or asked.target or asked.grid else (default, in_cell)
-    return next((name for name in (asked.space, *order) if name and name in names), names[0])
-
-
-def pick_space(
-    study: Study,
-    names: Sequence[str],
-    default: str | None = None,
-    label: str = "Space",
-    **settings: Any,
-) -> str:
-    """`space`, with a select box that changes it. `settings` go to the box."""
-    name, key = space(study, names, default), "selected_space"
-    if len(names) > 1:
-        st.session_state[key] = name
-        st.selectbox(
-            label,
-            names,
-            key=key,
-            on_change=lambda: select(**place_of(study, st.session_state[key])),
-            **settings,
+def pick(study: Study, among: Sequence[str], label: str = "Result", **settings: Any) -> Selection:
+    """`current`, with a box that changes the result, and the way back from a picked threshold."""
+    selected = current(study, among)
+    if len(among) > 1:
+        box = showing("selected_result", selected.name, lambda name: select(result=name))
+        st.selectbox(label, among, **box, **settings)
+    if selected.picked is not None:
+        st.button(
+            f"Threshold {selected.picked:g}",
+            key="reset_threshold",
+            help="You picked this on test. Click to go back to each result's own threshold.",
+            icon=":material/close:",
+            on_click=lambda: select(threshold=None),
         )
-    return name
+    return selected
 
 
-def mixed(study: Study, name: str) -> bool:
-    """Whether to show a result's mixed space. That is the default, where it has one."""
-    return current().mode != "mapped" and has_mixed(study, name)
-
-
-def threshold(study: Study, name: str, mixed: bool = False) -> tuple[float | None, str]:
-    """The threshold at which to show a result, and how it was set, such as "dev-tuned".
-
-    A picked one is rounded down to the result's step, as it is under the dragged line.
-    """
-    picked, own = current().threshold, ScoredSpace(study, name, mixed)
-    if own.tuned is not None and picked in (None, own.tuned):
-        return own.tuned, own.basis
-    return picked and own.stop(picked), PICKED
-
-
-def _spellings(field: str) -> tuple[str, ...]:
-    return _PARAMETERS.get(field, (field,))
-
-
-def _number(text: str) -> float | None:
+def picked_threshold() -> float | None:
+    """The threshold in the address, before any result rounds it to its own step."""
     try:
-        value = float(text)
+        value = float(address.get("t"))
     except ValueError:
         return None
     return value if abs(value) < 1e6 else None
+
+
+def selected_item(study: Study) -> int | None:
+    asked, items = address.get("item"), Items.find(study)
+    is_known = items and asked.isdecimal() and len(asked) < 12 and int(asked) < len(items.frame)
+    return int(asked) if is_known else None
+
+
+def select(**changes: Any) -> None:
+    """From a callback, change the `result`, `threshold`, `item` or any other parameter."""
+    address.update(**_parameters(changes))
+
+
+def link(**changes: Any) -> dict[str, str]:
+    """The parameters that take the open study and the selection, so changed, to another page."""
+    held = {"study": address.study_name()} | {name: address.get(name) for name in _SHARED}
+    values = held | _parameters(changes)
+    return {name: str(value) for name, value in values.items() if value not in ("", None)}
+
+
+def on_screen() -> Selection | None:
+    """The selection that the page has drawn so far, if it has drawn any."""
+    return st.session_state.get(_ON_SCREEN)
+
+
+def start_page() -> None:
+    st.session_state.pop(_ON_SCREEN, None)
+
+
+def _parameters(changes: dict[str, Any]) -> dict[str, Any]:
+    found = {"t" if name == "threshold" else name: value for name, value in changes.items()}
+    if "result" in found:
+        found = dict.fromkeys(_OTHER_WAYS_TO_NAME) | found
+    if found.get("item") not in (None, "") or found.get("cluster"):
+        found = {"document": None} | found
+    return found
+
+
+def _asked_result(study: Study) -> str:
+    """The name of the result that the address gives, itself or by its cell, or else ""."""
+    if name := address.get("result") or address.get("space"):
+        return name
+    ends = {end: name for end in ("source", "target") if (name := address.get(end))}
+    if not ends and not address.get("grid") and not address.get("mode"):
+        return ""
+    wanted = {*address.get("grid").split(" · "), address.get("mode")} - {""}
+    leader = study.leader("mapped")
+    fitting = [
+        result
+        for result in study.results
+        if result.source and all(getattr(result, end) == name for end, name in ends.items())
+    ]
+
+    def preference(name: str) -> tuple[int, bool, bool, bool]:
+        result = study.result(name)
+        matched = len(wanted & {result.variant, result.method, result.mode})
+        is_leading_pair = leader is not None and result.space == leader.space
+        is_leading_map = leader is not None and result.method == leader.method
+        return matched, result.may_lead, is_leading_map, is_leading_pair
+
+    return max((result.name for result in fitting), key=preference, default="")

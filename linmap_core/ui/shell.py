@@ -1,82 +1,91 @@
-"""What every page sets up for itself: the sidebar, the open study and its heading."""
+"""What stands around every page: the sidebar, the open study, its heading and its exports."""
 
 import importlib
-from pathlib import Path
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
 
 import streamlit as st
 
 from linmap_core.errors import InputError
+from linmap_core.plots.tables import WRITERS
 from linmap_core.study import Study
-from linmap_core.study.sharing import with_folders, without_folders
-from linmap_core.tasks.registry import TASKS, task_of
+from linmap_core.tasks.registry import TASKS, predictions_of, task_of
 from linmap_core.ui import address, selection
 from linmap_core.ui.access import read_only
-from linmap_core.ui.exports import export_menu
-from linmap_core.ui.page import Page
+from linmap_core.ui.page import all_pages, pages_of
 from linmap_core.ui.studies import choose_study
-from linmap_core.ui.widgets import as_typed
+from linmap_core.ui.widgets import as_typed, label_downloads
 
-_FOLDER = Path(__file__).parent
-_SHARED = (
-    Page(
-        "Model pairs",
-        "model_pairs",
-        "grid_view",
-        "Pick a pair of models, and see how well cosine still tells pairs apart.",
-    ),
-    Page("Thresholds", "thresholds", "tune"),
-    Page("Errors", "errors", "troubleshoot", "Read the mistakes, kind by kind."),
-    Page("Predictions", "predictions", "checklist", "Read the answer for each of your own rows."),
-    Page(
-        "Projections",
-        "projections",
-        "scatter_plot",
-        "See the source, mapped and target spaces side by side.",
-    ),
-    Page("Maps", "maps", "conversion_path", "Compare the kinds of map, and take one away."),
-)
-_OWN = [importlib.import_module(f"linmap_core.ui.{n}") for n in TASKS if (_FOLDER / n).is_dir()]
-PAGES: tuple[Page, ...] = (*_SHARED, *(page for own in _OWN for page in getattr(own, "PAGES", ())))
 _STYLE = """<style>
+.stApp { --paper: light-dark(#fff, #0e1117); }
 [data-testid="stMainBlockContainer"] { padding: 1.6rem 2.2rem 3rem; max-width: 1500px; }
-[data-testid="stHeader"] { background: none; pointer-events: none; }
-[data-testid="stHeader"] * { pointer-events: none; }
-[data-testid="stHeader"] button { pointer-events: auto; }
 [data-testid="stMain"] h1 { padding: 0 0 0.5rem; }
 [data-testid="stSidebarHeader"] { height: 1.8rem; margin: 0; }
-@media (max-width: 640px) {
+[class*="st-key-clicks_"] { display: none; }
+[class*="st-key-scroll_"] { overflow-x: auto; }
+@media (min-width: 769px) {
+  [data-testid="stHeader"] { background: none; pointer-events: none; }
+  [data-testid="stHeader"] * { pointer-events: none; }
+  [data-testid="stHeader"] button { pointer-events: auto; }
+}
+@media (max-width: 768px) {
+  [data-testid="stHeader"] { height: 2.8rem; min-height: 0; background: var(--paper); }
   [data-testid="stMainBlockContainer"] { padding: 3rem 1rem; }
+  /* A table's toolbar would lie over the controls above it. Its downloads stand below it. */
+  [data-testid="stElementToolbar"] { display: none; }
   [class*="st-key-files_"] { flex-wrap: wrap; row-gap: 0; }
   [class*="st-key-files_"] > :has([data-testid="stCaptionContainer"]) { flex-basis: 100%; }
 }
 </style>"""
 
 
-def set_up(title: str, tasks: tuple[str, ...] = ()) -> Study:
-    """Draw the sidebar, and return the open study."""
+@contextmanager
+def page_frame(title: str, tasks: tuple[str, ...] = ()) -> Iterator[Study]:
+    """Draw the sidebar, and give the open study. With none in the address, one of these `tasks`."""
     # An emoji, because Streamlit fetches a Material page icon from Google.
     st.set_page_config(f"{title} · linmap", "📐", "wide", initial_sidebar_state=240)
     st.html(_STYLE)
     address.leave_if_asked()
+    selection.start_page()
     try:
         with st.sidebar:
             st.header("linmap", anchor=False)
             study = choose_study(tasks)
-            study = without_folders(study) if read_only() else with_folders(study)
+            study = study.without_folders() if read_only() else study.with_folders()
             _links(study, title)
-            export_menu(study)
-            st.caption(
-                f"{as_typed(study.title)}  \n{task_of(study).title}, {study.protocol} protocol"
-            )
     except InputError as error:
         st.error(as_typed(str(error)))
         st.stop()
-    return study
+    label_downloads(study)
+    try:
+        yield study
+    except InputError as error:
+        st.warning(as_typed(str(error)))
+    # The exports come last, since they are of what the page has shown.
+    with st.sidebar:
+        _export_menu(study)
+        st.caption(f"{as_typed(study.title)}  \n{task_of(study).title}, {study.protocol} protocol")
 
 
-def pages_of(study: Study) -> list[Page]:
-    known = {page.view: page for page in PAGES}
-    return [known[view] for view in study.display.pages or task_of(study).pages]
+def show(view: str) -> None:
+    """Draw one of the pages that show the open study."""
+    page = all_pages()[view]
+    with page_frame(page.title, page.tasks) as study:
+        st.title(page.title, anchor=False)
+        if view not in task_of(study).pages:
+            kinds = " or ".join(TASKS[task].title.lower() for task in page.tasks)
+            st.info(f"This page is for a study of {kinds}. Choose one in the sidebar.")
+        elif page not in pages_of(study):
+            st.info("This study has nothing for this page. Choose another page in the sidebar.")
+        else:
+            show_caveats(study)
+            importlib.import_module(page.module_for(study)).render(study)
+
+
+def show_caveats(study: Study) -> None:
+    for caveat in study.caveats:
+        st.warning(as_typed(caveat))
 
 
 def _links(study: Study, open_title: str) -> None:
@@ -98,26 +107,28 @@ def _links(study: Study, open_title: str) -> None:
             st.page_link(script, label=title, icon=f":material/{icon}:", query_params=query)
 
 
-def show(view: str) -> None:
-    """Set a page up, and draw its view of the open study."""
-    page = next(page for page in PAGES if page.view == view)
-    study = set_up(page.title, page.tasks)
-    st.title(page.title, anchor=False)
-    if view not in task_of(study).pages:
-        kinds = " or ".join(TASKS[task].title.lower() for task in page.tasks)
-        st.info(f"This page is for a study of {kinds}. Choose one in the sidebar.")
-        return
-    if page not in pages_of(study):
-        st.info("This study has nothing for this page. Choose another page in the sidebar.")
-        return
-    flag_protocol(study)
-    folder = study.task if (_FOLDER / study.task / f"{view}.py").exists() else "shared"
-    try:
-        importlib.import_module(f"linmap_core.ui.{folder}.{view}").render(study)
-    except InputError as error:
-        st.warning(as_typed(str(error)))
+def _export_menu(study: Study) -> None:
+    with st.popover("Export", icon=":material/share:", width="stretch"):
+        with_text = st.toggle("Include the corpus text", True)
+        st.markdown("**A report**: one HTML file that opens anywhere, with no network.")
+        report = partial(_report, study, with_text)
+        st.download_button("Report", report, "report.html", "text/html", on_click="ignore")
+        answering = [r.name for r in study.results if r.kind != "baseline"]
+        if not task_of(study).predictions or not answering:
+            return
+        selected = selection.on_screen() or selection.current(study, answering)
+        st.markdown(f"**Predictions** of {as_typed(selected.title)}.")
+
+        def content(ending: str) -> bytes:
+            return WRITERS[ending](predictions_of(selected, with_text))
+
+        with st.container(horizontal=True):
+            for ending in WRITERS:
+                file = f"predictions_{selected.file_stem}.{ending}"
+                st.download_button(f".{ending}", partial(content, ending), file, on_click="ignore")
 
 
-def flag_protocol(study: Study) -> None:
-    if study.rules.caveat:
-        st.warning(study.rules.caveat)
+def _report(study: Study, with_text: bool) -> str:
+    from linmap_core.plots.report import html_report
+
+    return html_report(study, with_text)

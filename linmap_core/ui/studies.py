@@ -16,8 +16,6 @@ from linmap_core.ui.access import read_only
 from linmap_core.ui.controls import showing
 
 F = TypeVar("F", bound=Callable[..., Any])
-# The keys of the New study form start with this. They belong to no study.
-FORM_KEY = "form_"
 
 
 def per_study(function: F) -> F:

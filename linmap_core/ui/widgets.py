@@ -1,5 +1,6 @@
 """Charts and tables, with their downloads."""
 
+import json
 import re
 from collections.abc import Callable
 from functools import partial
@@ -10,8 +11,27 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from linmap_core.plots.tables import decimals, to_csv, to_latex
+from linmap_core.plots.theme import with_footnote
+from linmap_core.study import Study
+from linmap_core.ui import selection
 
 _IMAGE_TYPES = {"svg": "image/svg+xml", "pdf": "application/pdf", "png": "image/png"}
+_CAVEAT = "caveat_of_downloads"
+# Streamlit reports a click only as a selection. So it misses a second click on a mark, and any
+# click in a chart that is in 3D or has a lasso. This asks Plotly itself.
+_CLICK_SCRIPT = """export default function ({ data: key, setTriggerValue }) {
+  function listen({ target }) {
+    const plot = target.closest?.(`.st-key-${key} .js-plotly-plot`);
+    if (!plot?.on) return;
+    plot.removeAllListeners("plotly_click");
+    plot.on("plotly_click", ({ points }) => {
+      const mark = points.find(({ customdata }) => customdata !== undefined);
+      if (mark) setTriggerValue("mark", JSON.stringify(mark.customdata));
+    });
+  }
+  document.addEventListener("pointerdown", listen, true);
+  return () => document.removeEventListener("pointerdown", listen, true);
+}"""
 
 
 def as_typed(text: object) -> str:
@@ -21,40 +41,55 @@ def as_typed(text: object) -> str:
     return re.sub(r"(?<=\\:)(?=\S)|(?<=\\[<>~-])(?=\\[=>-])", "\u2060", escaped)
 
 
+def label_downloads(*studies: Study) -> None:
+    """Make the page's downloads carry any caveat of these studies, such as the paper protocol."""
+    labels = dict.fromkeys(study.caveat_label for study in studies if study.caveats)
+    st.session_state[_CAVEAT] = "; ".join(labels)
+
+
 def chart(
     figure: go.Figure,
     name: str,
     caption: str = "",
     on_click: Callable[[Any], None] | None = None,
+    least_width: int = 0,
 ) -> None:
-    """`name` names the download and is unique on the page. A click passes on its `customdata`."""
-    key, clicks = f"chart_{name}", f"clicks_{name}"
+    """`name` names the download and is unique on the page. A click passes on its `customdata`.
 
-    def clicked() -> None:
-        st.session_state[clicks] = st.session_state.get(clicks, 0) + 1
-        points = st.session_state[key]["selection"]["points"]
-        if on_click and points and "customdata" in points[0]:
-            data = points[0]["customdata"]
-            on_click(list(data.values()) if isinstance(data, dict) else data)
-
-    selection: dict[str, Any] = {"on_select": clicked, "selection_mode": "points"}
+    On a screen narrower than `least_width` pixels, the chart scrolls sideways.
+    """
     with st.container(gap="xxsmall"):
-        st.plotly_chart(
-            figure,
-            key=key,
-            # Plotly takes a second click on a mark as letting go of it. A changed config makes
-            # Streamlit draw the chart anew, with nothing held, so that every click is reported.
-            config={"displayModeBar": False, "clicks": st.session_state.get(clicks, 0)},
-            **(selection if on_click else {}),
-        )
+        with st.container(key=f"scroll_{name}"):
+            plot(figure, name, on_click)
+        if least_width:
+            st.html(f"<style>.st-key-chart_{name} {{ min-width: {least_width}px }}</style>")
         figure_downloads(lambda: figure, name, caption)
+
+
+def plot(
+    figure: go.Figure, name: str, on_click: Callable[[Any], None] | None = None, **settings: Any
+) -> Any:
+    """A chart with no downloads. `settings` go to `st.plotly_chart`, whose state is returned."""
+    key, clicks = f"chart_{name}", f"clicks_{name}"
+    state = st.plotly_chart(figure, key=key, config={"displayModeBar": False}, **settings)
+    if on_click:
+
+        def clicked() -> None:
+            if mark := st.session_state[clicks]["mark"]:
+                on_click(json.loads(mark))
+
+        listener = st.components.v2.component("linmap_clicks", js=_CLICK_SCRIPT)
+        listener(key=clicks, data=key, on_mark_change=clicked)
+    return state
 
 
 def figure_downloads(make: Callable[[], go.Figure], name: str, caption: str = "") -> None:
     from linmap_core.plots.static import NO_BROWSER, has_browser, to_image
 
+    caveat = st.session_state.get(_CAVEAT, "")
+
     def image(file_format: str) -> bytes:
-        return to_image(make(), file_format)
+        return to_image(with_footnote(make(), caveat), file_format)
 
     files = {
         kind.upper(): (partial(image, kind), kind, mime) for kind, mime in _IMAGE_TYPES.items()
@@ -101,9 +136,10 @@ def table_downloads(
 ) -> None:
     """A table that is slow to make may be given as a function."""
     make = frame if callable(frame) else lambda: frame
+    caveat = st.session_state.get(_CAVEAT, "")
     files = {
-        "CSV": (lambda: to_csv(make()), "csv", "text/csv"),
-        "LaTeX": (lambda: to_latex(make()), "tex", "application/x-tex"),
+        "CSV": (lambda: to_csv(make(), caveat), "csv", "text/csv"),
+        "LaTeX": (lambda: to_latex(make(), caveat), "tex", "application/x-tex"),
     }
     _downloads(files, name, caption)
 
@@ -111,8 +147,10 @@ def table_downloads(
 def _downloads(files: dict[str, Any], name: str, caption: str, obstacle: str | None = None) -> None:
     """The caption, and one button a format. A file is made only when it is asked for.
 
-    An `obstacle` turns the buttons off, and says why.
+    A file is named after the selection on screen. An `obstacle` turns the buttons off.
     """
+    selected = selection.on_screen()
+    stem = f"{name}_{selected.file_stem}" if selected else name
     with st.container(
         horizontal=True, wrap=False, gap="small", horizontal_alignment="right", key=f"files_{name}"
     ):
@@ -122,7 +160,7 @@ def _downloads(files: dict[str, Any], name: str, caption: str, obstacle: str | N
             st.download_button(
                 f":small[{label}]",
                 make,
-                f"{name}.{ending}",
+                f"{stem}.{ending}",
                 mime,
                 key=f"download_{name}_{ending}",
                 help=obstacle,

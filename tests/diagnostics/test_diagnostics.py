@@ -14,7 +14,6 @@ from linmap_core.diagnostics.geometry import anisotropy, distance_from_rotation,
 from linmap_core.diagnostics.mapped_items import MappedItems
 from linmap_core.diagnostics.methods import (
     MEAN,
-    Comparison,
     by_task,
     fit_results,
     known_fits,
@@ -22,9 +21,9 @@ from linmap_core.diagnostics.methods import (
 )
 from linmap_core.diagnostics.pair import pair_of, space_pairs
 from linmap_core.evaluation.resampling import Resamples
-from linmap_core.plots.maps_words import linearity_sentence, methods_sentence
+from linmap_core.plots.map_methods import MethodScores, linearity_sentence
 from linmap_core.spaces import unit
-from linmap_core.study.results import Result
+from linmap_core.study import Result, Study
 from linmap_core.study.views import Items
 from linmap_core.tasks.runs import run_task
 
@@ -127,18 +126,18 @@ def test_the_sentences_follow_the_paired_differences():
             name: Result(name, kinds.get(name, "mapped"), {"r2": score}, draws=score + wobble)
             for name, score in named.items()
         }
-        return Comparison.of(results, "r2")
+        return MethodScores.of_fits(Study("compare", "Toy", "r2"), results, "r2")
 
-    assert methods_sentence(compared(ridge=0.5, no_map=0.49)) == (
-        "0.500 with ridge. That clearly beats the best baseline (no map, 0.490)."
+    assert compared(ridge=0.5, no_map=0.49).sentence() == (
+        "0.500 with ridge. It clearly beats every baseline, of which the best is no map (0.490)."
     )
-    assert methods_sentence(compared(ridge=0.3, cca=0.4, no_map=0.5)) == (
-        "0.400 with cca (picked on test). Using no map does best, at 0.500."
+    assert compared(ridge=0.3, cca=0.4, no_map=0.5).sentence() == (
+        "0.400 with cca (picked on test). It is no better than the baseline no map (0.500)."
     )
-    gain = linearity_sentence({"R²": compared(ridge=0.5, mlp=0.52)})
-    assert gain == "Not quite: mlp gains 0.020 (0.020 to 0.020) over ridge in R²."
-    assert linearity_sentence({"R²": compared(ridge=0.5, mlp=0.52, cca=0.6)}).startswith("Yes")
-    assert linearity_sentence({"R²": compared(ridge=0.5)}) == ""
+    gain = linearity_sentence([compared(ridge=0.5, mlp=0.52)])
+    assert gain == "Not quite: mlp gains 0.020 (0.020 to 0.020) over ridge in held-out R²."
+    assert linearity_sentence([compared(ridge=0.5, mlp=0.52, cca=0.6)]).startswith("Yes")
+    assert linearity_sentence([compared(ridge=0.5)]) == ""
 
 
 def test_the_lambda_path_equals_scikit_learn(study):

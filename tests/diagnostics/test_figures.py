@@ -6,10 +6,17 @@ import pandas as pd
 from linmap_core.diagnostics.curves import lambda_path, learning_curve
 from linmap_core.diagnostics.geometry import geometry
 from linmap_core.diagnostics.mapped_items import MappedItems
-from linmap_core.diagnostics.methods import Comparison, fit_results
+from linmap_core.diagnostics.methods import fit_results
 from linmap_core.diagnostics.pair import pair_of
-from linmap_core.plots.maps import lambda_chart, layer_chart, learning_chart, method_chart
-from linmap_core.plots.maps_geometry import journey_chart, stretch_chart, variance_chart
+from linmap_core.plots.map_methods import MethodScores
+from linmap_core.plots.maps import (
+    journey_chart,
+    lambda_chart,
+    layer_chart,
+    learning_chart,
+    stretch_chart,
+    variance_chart,
+)
 from linmap_core.plots.static import to_image
 from linmap_core.tasks.runs import run_task
 
@@ -26,7 +33,7 @@ def test_every_figure_of_the_smallest_study_draws_with_names_as_typed():
     mapped_items = MappedItems([NAME] * len(mapped), pair.source.test, mapped, pair.target.test)
     layers = pd.DataFrame({"source_layer": [0, 1], "target_layer": [0, 1], "r2": [0.1, 0.2]})
     figures = {
-        "orthogonal": method_chart(Comparison.of(fit_results(pair, ["orthogonal"]), "r2"), "R²"),
+        "orthogonal": MethodScores.of_fits(study, fit_results(pair, ["orthogonal"]), "r2").chart(),
         "held-out R²": lambda_chart(lambda_path(pair), {"thesis": 1}, 1),
         "Training pairs": learning_chart(learning_curve(pair, "ridge")),
         "Singular value": stretch_chart(geometry(pair, "ridge")),

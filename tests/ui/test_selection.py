@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 import streamlit as st
-
 from linmap_core.plots.slider import sweep_names
+
 from linmap_core.study import open_study
 from linmap_core.ui import selection
 

@@ -1,69 +1,65 @@
-"""The two ends of each plotted pair, in their sentences. Each sentence is sent once."""
+"""The two ends of each pair, in their sentences. Each sentence is sent once."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from linmap_core.plots.live.packing import packed
 from linmap_core.study import Study
-from linmap_core.study.views import Items, Similarities
-from linmap_core.tasks.coref.views import Links, scored_mentions
+from linmap_core.study.views import Items, JudgedPairs
+from linmap_core.tasks.registry import task_of
 
 _MOST_CHARACTERS, _LONGEST_WORD = 600, 40
-End = tuple[str, int, int]
 
 
-def sentences_data(study: Study) -> dict[str, Any] | None:
-    """An *end* is `texts[text][left:right]`. `first`, `second` and `mentions` give ends' numbers.
+class End(NamedTuple):
+    """One end of a pair: the item at this position, which is `text[left:right]`."""
 
-    None if the study does not say what its pairs are.
+    text: str
+    left: int
+    right: int
+    item: int
+
+
+def sentences_data(study: Study) -> dict[str, Any]:
+    """The distinct ends, and their numbers for each pair's `first` and `second`.
+
+    For a task that clusters, `scored` gives the number of each scored item's end.
     """
-    pairs = Similarities.of(study).frame
-    if "first" not in pairs or "second" not in pairs:
-        return None
-    sides = {side: _side(pairs, side, Items.of(study).frame) for side in ("first", "second")}
-    if Links.find(study):
-        sides["mentions"] = scored_mentions(study)
-    ends: dict[End, int] = {}
+    pairs, items = JudgedPairs.of(study).pairs, Items.of(study)
+    sides = {side: ends_of(items, pairs, side) for side in ("first", "second")}
+    if task_of(study).links:
+        sides["scored"] = ends_of(items, pd.DataFrame({"first": items.scored}), "first")
+    numbers: dict[End, int] = {}
     columns = {
-        name: [ends.setdefault(end, len(ends)) for end in _ends(rows)]
-        for name, rows in sides.items()
+        name: [numbers.setdefault(end, len(numbers)) for end in ends]
+        for name, ends in sides.items()
     }
     texts: dict[str, int] = {}
-    columns["text"] = [texts.setdefault(text, len(texts)) for text, _, _ in ends]
-    columns["left"], columns["right"] = [end[1] for end in ends], [end[2] for end in ends]
+    columns["text"] = [texts.setdefault(end.text, len(texts)) for end in numbers]
+    columns |= {name: [getattr(end, name) for end in numbers] for name in End._fields[1:]}
     return {"texts": list(texts), "packed": packed(columns)}
 
 
-def _side(pairs: pd.DataFrame, side: str, items: pd.DataFrame) -> pd.DataFrame:
-    if pairs[side].dtype.kind in "iu":
-        rows = items.iloc[pairs[side].to_numpy()].filter(["label", "context", "left", "right"])
-    else:
-        rows = pd.DataFrame({"label": pairs[side].to_numpy()})
-        if "context" in items:
-            # A spelling that two items share does not say whose sentence is meant.
-            known = items.drop_duplicates("label", keep=False).set_index("label")["context"]
-            rows["context"] = rows["label"].map(known)
-    if f"{side}_context" in pairs:
-        rows = rows[["label"]].assign(context=pairs[f"{side}_context"].to_numpy())
-    return rows
+def ends_of(items: Items, pairs: pd.DataFrame, side: str) -> list[End]:
+    """The `first` or `second` end of each row, in a table with the columns of `JudgedPairs`."""
+    positions = pairs[side].tolist()
+    rows = items.frame.iloc[positions]
+    contexts = pairs.get(f"{side}_context", rows.get("context"))
+    texts = [""] * len(rows) if contexts is None else contexts.fillna("").tolist()
+    if "left" in rows and f"{side}_context" not in pairs:
+        return list(map(End, texts, rows["left"].tolist(), rows["right"].tolist(), positions))
+    labels = pairs.get(f"{side}_label", rows["label"]).astype(str).tolist()
+    return list(map(_marked, labels, texts, positions))
 
 
-def _ends(rows: pd.DataFrame) -> list[End]:
-    contexts = rows["context"].fillna("") if "context" in rows else np.full(len(rows), "")
-    if "left" in rows:
-        return list(
-            zip(*(c.tolist() for c in (contexts, rows["left"], rows["right"])), strict=True)
-        )
-    return list(map(_marked, map(str, rows["label"].tolist()), contexts.tolist()))
-
-
-def _marked(label: str, context: str) -> End:
+def _marked(label: str, context: str, item: int) -> End:
     """A short label is marked in its context, or else stands before it."""
     text = context if label in context else " · ".join(filter(None, (label, context)))
     left = text.find(label)
     if len(label) > _LONGEST_WORD or (" " in label and text == label):
         left, label = 0, ""
     cut = max(_MOST_CHARACTERS, left + len(label))
-    return text[:cut] + "…" * (len(text) > cut), left, left + len(label)
+    if len(text) > cut:
+        text = f"{text[:cut]}…"
+    return End(text, left, left + len(label), item)

@@ -1,7 +1,8 @@
 """One space's curves, pairs and links, as whole numbers.
 
-The browser never compares two cosines. Each is sent as a *level*, and a pair is accepted if its
-level is at least the threshold's. So ties and rounding are settled here, as the task settled them.
+The browser never compares two cosines. Each is sent as a *level*: the most half steps of the
+threshold at which its pair is accepted. Which pairs a result accepts at its own threshold is sent
+too. So ties, rounding and the cuts of folds are settled here, as the task settled them.
 """
 
 from typing import Any
@@ -10,112 +11,133 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from linmap_core.evaluation.metrics import decimals, scale, shown, shown_interval
-from linmap_core.evaluation.resampling import interval
+from linmap_core.evaluation.metrics import Metric
 from linmap_core.plots.density import Densities, rows_by_type
 from linmap_core.plots.live.packing import packed
-from linmap_core.plots.pair_grid import is_beaten
-from linmap_core.plots.scored_space import ScoredSpace
+from linmap_core.plots.scores import ScoreRow
 from linmap_core.plots.theme import colour_of
+from linmap_core.plots.thresholds import slider_of
 from linmap_core.spaces import Array
-from linmap_core.study import Study
-from linmap_core.study.views import Similarities
-from linmap_core.tasks.coref.links import false_kinds
-from linmap_core.tasks.coref.views import Links, scored_mentions, tree_of
+from linmap_core.study import Result, Selection, Study
+from linmap_core.study.views import Items, JudgedPairs
+from linmap_core.tasks.registry import task_of
 
 _KDE_HEIGHT = 250
 
 
-def space_data(study: Study, label: str) -> dict[str, Any]:
-    """What the browser needs of the space with this `ScoredSpace.label`."""
-    space, setup = ScoredSpace.labelled(study, label), study.display.slider
-    has_links = Links.find(study) is not None and space.sweep is not None
+def space_data(study: Study, name: str) -> dict[str, Any]:
+    """What the browser needs of a result, or of a native space that has none."""
+    result = next((r for r in study.results if r.name == name), Result(name, "native", {}))
+    selection, slider = Selection(study, result), study.presentation.slider
+    is_strict = slider is not None and slider.strict
     columns: dict[str, ArrayLike] = {}
-    data: dict[str, Any] = {"label": label, "step": space.step, "tuned": None}
-    if space.cosines is not None:
-        found = Densities.of(space.cosines, rows_by_type(Similarities.of(study).frame))
+    data: dict[str, Any] = {"label": name, "step": selection.step, "tuned": None}
+    if (scores := selection.pair_scores) is not None:
+        found = Densities.of(scores, rows_by_type(JudgedPairs.of(study).frame))
         peak = max((curve.max() for curve in found.curves.values()), default=1)
-        columns["pairs"] = levels(space, space.cosines, space.passes)
+        columns["pairs"] = levels(scores, selection.step, is_strict)
         columns |= {f"kde {k}": np.rint(c * _KDE_HEIGHT / peak) for k, c in found.curves.items()}
         data["kde"] = [float(found.grid[0]), float(found.grid[-1])]
-        data["overlap"] = max(found.overlaps().items(), key=lambda o: o[1], default=None)
-    if space.sweep is not None and setup:
-        cuts = space.sweep["threshold"].to_numpy(float)
-        columns["cuts"] = levels(space, cuts)
-        for key in dict.fromkeys([*setup.curves, *setup.columns]):
-            columns[f"score {key}"] = units(key, space.sweep[key], key in setup.counts)
-        data["swept"] = [cuts[0], cuts[-1]]
-        data |= _reported(space, setup.curves[-1])
-    if has_links:
-        data["linkKinds"], links = _links(space)
-        columns |= links
+        data["overlap"] = max(found.overlaps().items(), key=lambda pair: pair[1], default=None)
+        if result.threshold is not None:
+            columns["accepted"] = selection.accepted()
+    if slider and (sweep := selection.sweep) is not None:
+        cuts = sweep["threshold"].to_numpy(float)
+        columns["cuts"] = np.ceil(cuts / selection.step - 1e-6)
+        for key in dict.fromkeys([*slider.curves, *slider.columns]):
+            columns[f"score {key}"] = units(study.metric(key), sweep[key])
+        data |= {"swept": [cuts[0], cuts[-1]]} | _reported(selection)
+        if links_of := task_of(study).links:
+            links = links_of(study, result)
+            data |= _link_totals(study, links)
+            columns |= _link_columns(selection, links, is_strict)
     return data | {"packed": packed(columns)}
 
 
-def levels(space: ScoredSpace, cosines: Array, passes: np.ufunc = np.greater_equal) -> Array:
-    """Four levels a step: the threshold `k * step` has the level `4 * k`.
-
-    Half steps let the browser round a cosine. The lowest bit splits the half step in which the
-    tuned threshold lies, which need not be on a step.
-    """
-
-    def half_steps(values: Array, reaches: np.ufunc) -> Array:
-        nearest = np.rint(values / (space.step / 2))
-        return np.asarray(nearest - ~reaches(values, np.round(nearest * (space.step / 2), 11)))
-
-    halves = half_steps(cosines, passes)
-    if space.tuned is None:
-        return 2 * halves
-    beside_tuned = halves == half_steps(np.array(space.tuned), np.greater_equal)
-    return np.asarray(2 * halves + (beside_tuned & passes(cosines, space.tuned)))
+def levels(scores: Array, step: float, is_strict: bool) -> Array:
+    """The threshold `k * step` accepts the levels from `2 * k`. Half steps allow for rounding."""
+    nearest = np.rint(scores / (step / 2))
+    threshold = np.round(nearest * (step / 2), 11)
+    passes = scores > threshold if is_strict else scores >= threshold
+    return np.where(passes, nearest, nearest - 1)
 
 
-def units(key: str, values: ArrayLike, is_count: bool) -> Array:
-    """Scores in units of their last printed digit, rounded as `shown` does. Counts in tenths."""
+def units(metric: Metric, values: ArrayLike) -> Array:
+    """Scores in units of their last printed digit, rounded as they are printed."""
     scores = np.asarray(values, float)
-    if is_count:
-        return np.rint(scores * 10)
-    exact = scores * scale(key) * 10 ** decimals(key)
+    exact = scores * metric.scale * 10**metric.decimals
     rounded = np.rint(exact)
     for tie in np.flatnonzero(np.abs(exact - rounded) > 0.4999):
-        rounded[tie] = int(shown(key, scores[tie]).replace(".", ""))
+        rounded[tie] = int(metric.shown(scores[tie]).replace(".", ""))
     return np.asarray(rounded)
 
 
-def _reported(space: ScoredSpace, key: str) -> dict[str, Any]:
-    """Its own threshold and its score there, and the baselines that it has to beat."""
-    result, own = space.result, space.key(key)
-    if result is None:
-        return {}
-    found: dict[str, Any] = {"baselines": [r.name for r in space.study.baselines(result, key)]}
-    if space.tuned is not None:
-        found |= {"tuned": space.tuned, "basis": space.basis}
-        found["tunedLevel"] = int(levels(space, np.array(space.tuned)))
-    if own in result.scores:
-        draws = space.study.estimate(result, own).draws
+def in_units(study: Study, scores: dict[str, float]) -> dict[str, float]:
+    """Those of a result's scores that the slider shows, in `units`."""
+    slider = slider_of(study)
+    return {
+        key: float(units(study.metric(key), [scores[key]])[0])
+        for key in (*slider.curves, *slider.columns)
+        if np.isfinite(scores.get(key, np.nan))
+    }
+
+
+def _reported(selection: Selection) -> dict[str, Any]:
+    """A result's own threshold, its scores there, and the baselines that it has to beat."""
+    study, result = selection.study, selection.result
+    metric = study.metric(slider_of(study).curves[-1])
+    found: dict[str, Any] = {"baselines": [r.name for r in study.baselines(result, metric.key)]}
+    if result.threshold is not None:
+        found |= {"tuned": result.threshold, "basis": selection.basis or "tuned"}
+        found["tunedScores"] = in_units(study, selection.scores())
+    if metric.key in result.scores:
+        row = ScoreRow.of(study, result, metric.key)
         found["reported"] = {
-            "score": shown(key, result.scores[own]),
-            "interval": shown_interval(key, None if draws is None else interval(draws)),
-            "beaten": is_beaten(space.study, result, own),
+            "score": metric.shown(row.score),
+            "interval": metric.shown_interval(row.bounds),
+            "beaten": row.is_beaten,
+            "verdict": study.against_baselines(result, metric.key),
         }
     return found
 
 
-def _links(space: ScoredSpace) -> tuple[list[list[str]], dict[str, ArrayLike]]:
-    """A coreference tree, and its kinds of link with their colours. The first kind is right."""
-    items, tree = scored_mentions(space.study), tree_of(space.study, space.name, space.mixed)
-    columns: dict[str, ArrayLike] = {"first": tree.first, "second": tree.second}
-    columns["links"] = levels(space, tree.similarity, space.passes)
-    if "cluster" not in items or space.sweep is None:
-        return [["Link", colour_of("Coreferent")]], columns | {"kinds": 0 * tree.first}
-    gold, clusters = pd.factorize(items["cluster"])
-    false = gold[tree.first] != gold[tree.second]
-    names, codes = np.unique(
-        false_kinds(items, tree.first[false], tree.second[false]), return_inverse=True
-    )
-    kinds = np.zeros(len(false))
-    kinds[false] = len(names) - codes
-    # MUC's recall is the share of the gold links that are not missed.
-    missed = np.rint((1 - space.sweep["muc_r"].to_numpy(float)) * (len(gold) - len(clusters)))
-    named = [[name, colour_of(name)] for name in ("Coreferent", *names[::-1].tolist())]
-    return named, columns | {"kinds": kinds, "missed": missed}
+def _link_totals(study: Study, links: pd.DataFrame) -> dict[str, Any]:
+    """The kinds of link with their colours, and how many links the gold clusters need."""
+    items = Items.of(study)
+    gold = items.frame["cluster"].iloc[items.scored] if "cluster" in items.frame else pd.Series()
+    kinds = [[kind, colour_of(kind)] for kind in links["kind"].cat.categories]
+    return {"linkKinds": kinds, "goldLinks": len(gold) - gold.nunique()}
+
+
+def _link_columns(
+    selection: Selection, links: pd.DataFrame, is_strict: bool
+) -> dict[str, ArrayLike]:
+    links = links.sort_values("score", ascending=False, kind="stable")
+    scores, items = links["score"].to_numpy(float), Items.of(selection.study)
+    columns: dict[str, ArrayLike] = {
+        "links": levels(scores, selection.step, is_strict),
+        "kinds": links["kind"].cat.codes,
+        "first": np.searchsorted(items.scored, links["first"]),
+        "second": np.searchsorted(items.scored, links["second"]),
+    }
+    if (cut := selection.threshold) is not None:
+        columns["linked"] = scores > cut if is_strict else scores >= cut
+    if "cluster" in items.frame:
+        columns["joins"] = gold_joins(links, items.frame["cluster"].to_numpy())
+    return columns
+
+
+def gold_joins(links: pd.DataFrame, gold: Array) -> list[int]:
+    """For each link in turn, how many gold clusters have a piece in both clusters that it joins."""
+    from scipy.cluster.hierarchy import DisjointSet
+
+    ends = list(zip(links["first"].tolist(), links["second"].tolist(), strict=True))
+    held = {item: {gold[item]} for pair in ends for item in pair}
+    clusters, joins = DisjointSet(held), []
+    for first, second in ends:
+        smaller, larger = sorted((held.pop(clusters[first]), held.pop(clusters[second])), key=len)
+        joins.append(len(smaller & larger))
+        larger |= smaller
+        clusters.merge(first, second)
+        held[clusters[first]] = larger
+    return joins

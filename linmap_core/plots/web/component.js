@@ -14,6 +14,13 @@ export default function ({ data, parentElement, setStateValue }) {
       // A run of keys is one step of the browser's history.
       pending = setTimeout(() => setStateValue("picked", { ...state, moves }), how === "keys" ? 250 : 0);
     });
+    // Links are real, for a new tab. A plain click follows one without loading the app again.
+    root.onclick = (event) => {
+      const link = event.target.closest("a");
+      if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+      event.preventDefault();
+      follow(link.href);
+    };
   }
   root.live.supply(data.spaces);
   if (data.moves === root.moves) root.live.show(data.state);

@@ -35,15 +35,27 @@ function below(rising, level) {
 }
 
 // Pairs or links by rising level. `kinds` are [name, colour], and the first is the right one.
-function ranked(levels, codes, kinds, endsOf) {
+// `accepted` marks those that the result accepts at its own threshold, which folds may each set.
+function ranked(levels, accepted, codes, kinds, endsOf) {
   const order = [...levels.keys()].filter((row) => !Number.isNaN(levels[row]));
   order.sort((a, b) => levels[a] - levels[b] || b - a);
-  const rows = kinds.map((_, kind) => order.filter((row) => codes[row] === kind));
-  const rising = rows.map((own) => own.map((row) => levels[row]));
-  const all = order.map((row) => levels[row]);
+  const listOf = (rows) => ({
+    rows,
+    rising: rows.map((row) => levels[row]),
+    atTuned: [0, 1].map((side) => rows.filter((row) => accepted?.[row] === side)),
+  });
+  const [all, byKind] = [listOf(order), kinds.map((_, kind) => listOf(order.filter((row) => codes[row] === kind)))];
+  // The functions below take all the rows, or those of one kind.
+  const list = (kind) => byKind[kind] ?? all;
+  const countRejected = (cut, kind) =>
+    cut.tuned ? list(kind).atTuned[0].length : below(list(kind).rising, cut.level);
   return {
-    levels, codes, kinds, endsOf, order, rows,
-    under: (level, kind) => below(kind === undefined ? all : rising[kind], level),
+    levels, codes, kinds, endsOf, countRejected,
+    rows: (kind) => list(kind).rows,
+    countAccepted: (cut, kind) => list(kind).rows.length - countRejected(cut, kind),
+    rejected: (cut, kind) => (cut.tuned ? list(kind).atTuned[0] : list(kind).rows.slice(0, countRejected(cut, kind))),
+    accepted: (cut, kind) => (cut.tuned ? list(kind).atTuned[1] : list(kind).rows.slice(countRejected(cut, kind))),
+    between: (low, high) => order.slice(below(all.rising, low.level), below(all.rising, high.level)),
   };
 }
 
@@ -52,19 +64,19 @@ const digitsOf = (step) => Math.max(0, Math.round(-Math.log10(step)));
 async function openSpace(data) {
   const columns = await unpack(data.packed);
   const digits = digitsOf(data.step);
-  const cosine = (level) => (Math.floor((level + 2) / 4) * data.step).toFixed(digits);
+  const cosine = (level) => (Math.floor((level + 1) / 2) * data.step).toFixed(digits);
 
   // The highest threshold, up to this one, at which the space's scores are exact.
   function cutAt(threshold) {
     const steps = Math.floor(threshold / data.step + 1e-6);
     const value = threshold === data.tuned ? threshold : Number((steps * data.step).toFixed(digits));
     const tuned = value === data.tuned;
-    const level = tuned ? data.tunedLevel : 4 * steps;
-    const row = columns.cuts && Math.max(below(columns.cuts, level + 1) - 1, 0);
+    const row = columns.cuts && Math.max(below(columns.cuts, steps + 1) - 1, 0);
     const basis = tuned ? data.basis : data.reported ? "picked on test" : "";
-    return { value, tuned, level, row, basis, text: value.toFixed(digits) };
+    return { value, tuned, level: 2 * steps, row, basis, text: value.toFixed(digits) };
   }
-  return { ...data, columns, cosine, cutAt };
+  const scoreAt = (key, cut) => (cut.tuned ? data.tunedScores?.[key] : undefined) ?? columns[`score ${key}`][cut.row];
+  return { ...data, columns, cosine, cutAt, scoreAt };
 }
 
 // Gives `open(labels)`: those spaces, each unpacked once, or null while one has not arrived.
@@ -74,7 +86,7 @@ function spaceStore() {
     supply: (spaces) => spaces.forEach((space) => given.set(space.label, space)),
     open(labels) {
       if (!labels.every((label) => given.has(label))) return null;
-      for (const label of labels.filter((own) => !opened.has(own))) {
+      for (const label of labels.filter((label) => !opened.has(label))) {
         opened.set(label, openSpace(given.get(label)));
       }
       return Promise.all(labels.map((label) => opened.get(label)));
@@ -84,6 +96,6 @@ function spaceStore() {
 
 function scoreText(slider, key, units) {
   if (units === undefined || Number.isNaN(units)) return "–";
-  if (slider.counts.includes(key)) return counted(units / 10);
+  if (!slider.decimals[key]) return counted(units);
   return (units / 10 ** slider.decimals[key]).toFixed(slider.decimals[key]);
 }

@@ -1,9 +1,14 @@
-// One view for a model pair. The state is {grid, source, target, mode, score, threshold}, and with
-// no threshold each space stands at its own. `report` is as in slider.js.
+// One view for a model pair. It needs only a root element, so any page or widget can mount it.
+//
+// The state is {result, threshold, grid, score, bar, range, enlarged}, and any of them may be empty.
+//   threshold: with null, each space stands at its own.
+//   grid: the heat map in which to show a native result.
+//   bar: the kind of pair whose errors are listed. range: "role:low:high", a brushed part of a lane.
+//   enlarged: the plot that fills the screen.
+// `report` is as in slider.js. With `view.itemLink`, the listed items link to that address.
 
-const ROLE_COLOURS = {
-  Source: "#8C78DC", Mapped: "#E69F00", Mixed: "#D1508F", Target: "#3FA7DE", Native: "#8C78DC",
-};
+const END_COLOURS = { Source: "#8C78DC", Target: "#3FA7DE", Native: "#8C78DC" };
+const MAP_COLOURS = ["#E69F00", "#D1508F", "#009E73"];
 
 function mountLinked(root, view, report) {
   const term = explaining(root, view.terms);
@@ -11,38 +16,68 @@ function mountLinked(root, view, report) {
   const [summary, picks, stage, errors, lists] = ["summary", "picks", "stage", "errors", "lists"]
     .map((name) => make(body, "div", { class: name }));
   const [store, { slider }] = [spaceStore(), view];
-  const unpacked = Promise.all([view.packed, view.sentences?.packed].map((own) => own && unpack(own)));
-  // `asked` is a brushed range or a clicked bar. `close` overrides the choice of the axis.
-  let state, frame, redraw, asked, close, drawnHeat, drawnPair;
+  const unpacked = Promise.all([view.packed, view.sentences?.packed].map((data) => data && unpack(data)));
+  // `zoomChoice` is the visitor's choice of the axis, once they have made one.
+  let state, frame, redraw, zoomChoice, drawnHeat, drawnPair;
 
-  const gridOf = () => view.grids.find(({ label }) => label === state.grid) ?? view.grids[0];
-  const cellOf = (grid = gridOf()) =>
-    cellAt(grid, state.source, state.target) ?? cellAt(grid, ...grid.opening);
+  const cellNamed = (grid, name) => grid.cells.find((cell) => cell.name === name);
+  const resultOf = () => (view.grids.some((grid) => cellNamed(grid, state.result)) ? state.result : view.opening);
+  function gridOf() {
+    const holding = view.grids.filter((grid) => cellNamed(grid, resultOf()));
+    return holding.find(({ label }) => label === state.grid) ?? holding[0];
+  }
+  const cellOf = () => cellNamed(gridOf(), resultOf());
   const scoreOf = () => Math.max(gridOf().scores.findIndex(({ key }) => key === state.score), 0);
 
   function change(changes, how = "done") {
-    state = { ...state, ...changes };
-    const { source, target } = cellOf();
-    show({ ...state, source, target });
+    show({ ...state, ...changes });
     report(state, how);
+  }
+
+  function pick(cell, grid = gridOf(), how = "done") {
+    const isAmbiguous = cell.source === cell.target && grid !== view.grids[0];
+    change({ result: cell.name, grid: isAmbiguous ? grid.label : "", range: "" }, how);
   }
 
   const hand = {
     move: (threshold, how) => change({ threshold }, how),
-    brush: null,
+    brush(lane, from, to, how) {
+      const range = lane ? `${lane.dataset.role}:${Math.min(from, to)}:${Math.max(from, to)}` : "";
+      if (range || state.range || state.bar) change({ range, bar: "" }, how);
+    },
   };
 
   function step(event) {
     const next = cellAfter(gridOf(), cellOf(), event.key);
     if (!next || event.altKey || event.metaKey || event.ctrlKey) return;
     event.preventDefault();
-    change({ source: next.source, target: next.target }, "keys");
+    pick(next, gridOf(), "keys");
   }
   picks.onkeydown = (event) => event.target.matches("select") || step(event);
-  document.addEventListener("keydown", function sideways(event) {
-    if (!root.isConnected) document.removeEventListener("keydown", sideways);
+  document.addEventListener("keydown", function onKey(event) {
+    if (!root.isConnected) document.removeEventListener("keydown", onKey);
+    else if (event.key === "Escape" && state?.enlarged) change({ enlarged: "" });
     else if (event.target === document.body && /Left|Right/.test(event.key)) step(event);
   });
+
+  // Give a plot the button that makes it fill the screen.
+  function enlargeable(plot, name, parent = plot) {
+    plot.dataset.plot = name;
+    const toggle = () => change({ enlarged: state.enlarged === name ? "" : name });
+    const label = { "aria-label": `Fill the screen with ${name}`, title: "Fill the screen. Esc goes back." };
+    button(parent, "", toggle, { class: "enlarge", ...label });
+  }
+
+  // A popover lies above the whole page, whatever the view is mounted in.
+  function showEnlarged() {
+    const plots = [...body.querySelectorAll("[data-plot]")];
+    const large = plots.find((plot) => plot.dataset.plot === state.enlarged);
+    for (const plot of plots) plot.classList.toggle("large", plot === large);
+    if (Boolean(large) === Boolean(root.popover)) return;
+    body.classList.toggle("enlarged", Boolean(large));
+    root.popover = large ? "manual" : null;
+    if (large) root.showPopover();
+  }
 
   function drawPicks(grid) {
     const focused = picks.querySelector("select:focus")?.getAttribute("aria-label");
@@ -53,43 +88,64 @@ function mountLinked(root, view, report) {
     if (grid.scores.length === 1) make(choices, "b", {}, grid.scores[0].label);
     const label = grid.scores[scoreOf()]?.label;
     if (Object.hasOwn(view.terms, label)) term(choices, "?", label);
-    picker(choices, "Map", view.grids.map((own) => own.label), view.grids.indexOf(grid),
-      (i) => change({ grid: view.grids[i].label }));
-    frame = drawHeat(picks, grid, scoreOf(), term, ({ source, target }) => change({ source, target }));
+    picker(choices, "Map", view.grids.map((other) => other.label), view.grids.indexOf(grid), (i) => {
+      const [other, { source, target }] = [view.grids[i], cellOf()];
+      pick(cellAt(other, source, target) ?? other.cells[0], other);
+    });
+    enlargeable(picks, "the heat map", choices);
+    frame = drawHeat(picks, grid, scoreOf(), term, (cell) => pick(cell));
     picks.querySelector(`select[aria-label="${focused}"]`)?.focus();
   }
 
-  function laneOf(space, role, types, ends) {
-    const { pairs, links, kinds, first, second } = space.columns;
-    space.pairs ??= ranked(pairs, types, view.types, (row) => [ends.first[row], ends.second[row]]);
-    space.links ??= links && ranked(links, kinds, space.linkKinds,
-      (row) => [ends.mentions[first[row]], ends.mentions[second[row]]]);
-    return {
-      space, role, colour: ROLE_COLOURS[role], pairs: space.pairs, linked: Boolean(links),
-      decided: space.links ?? space.pairs, judged: space.tuned !== null && Boolean(space.reported),
-    };
+  function lanesOf(cell, spaces, types, ends) {
+    const mapColours = [...MAP_COLOURS];
+    return spaces.map((space, i) => {
+      const [role] = cell.lanes[i];
+      const { pairs, accepted, links, linked, kinds, first, second } = space.columns;
+      space.pairs ??= ranked(pairs, accepted, types, view.types, (row) => [ends.first[row], ends.second[row]]);
+      space.links ??= links && ranked(links, linked, kinds, space.linkKinds,
+        (row) => [ends.scored[first[row]], ends.scored[second[row]]]);
+      return {
+        space, role, colour: END_COLOURS[role] ?? mapColours.shift(), pairs: space.pairs, linked: Boolean(links),
+        decided: space.links ?? space.pairs, judged: space.tuned !== null && Boolean(space.reported),
+      };
+    });
   }
 
   // The lanes share an axis, unless that would squeeze the leading one into a sliver.
   function chooseAxis(legend, lanes, focus) {
     const whole = axisOf(lanes.map(({ space }) => space), focus.space.step, true);
-    const own = axisOf([focus.space], focus.space.step, true);
-    const share = (own.high - own.low) / (whole.high - whole.low);
-    const zoomed = close ?? share < 0.2;
+    const close = axisOf([focus.space], focus.space.step, true);
+    const share = (close.high - close.low) / (whole.high - whole.low);
+    const zoomed = zoomChoice ?? share < 0.2;
     if (share < 0.8) {
       button(legend, zoomed ? "Zoom out" : "Zoom in", () => {
-        [close, drawnPair] = [!zoomed, null];
+        [zoomChoice, drawnPair] = [!zoomed, null];
         show(state);
       });
     }
-    return zoomed ? own : whole;
+    return zoomed ? close : whole;
+  }
+
+  // What the lists are asked to show: {lane, low, high} for a range, {kind} for a bar, or null.
+  function askedOf(lanes, focus) {
+    const [role, low, high] = (state.range ?? "").split(":");
+    const lane = lanes.find((other) => other.role === role);
+    if (lane && Number(low) <= Number(high)) return { lane, low: Number(low), high: Number(high) };
+    const kind = focus.decided.kinds.findIndex(([name]) => name === state.bar);
+    return kind < 0 ? null : { kind };
+  }
+
+  function linkTo(item) {
+    const query = new URLSearchParams({ result: resultOf(), item });
+    if (state.threshold !== null) query.set("t", state.threshold);
+    return `${view.itemLink}&${query}`;
   }
 
   function drawPair(cell, lanes, sentences) {
     for (const part of [summary, stage, errors, lists]) part.replaceChildren();
-    asked = null;
-    const roles = state.mode === "mapped" ? ["Mapped", "Native"] : ["Mixed", "Mapped", "Native"];
-    const focus = roles.map((role) => lanes.find((lane) => lane.role === role)).find(Boolean);
+    delete errors.dataset.plot;
+    const focus = lanes.find(({ space }) => space.label === cell.name);
     // A pair's own control goes by the end of its name.
     const short = (name) => name.replace(`${cell.name}, `, "");
     const tell = drawSummary(summary, { view, term, short, cell, focus, lanes }, gridOf().scores[scoreOf()],
@@ -106,15 +162,15 @@ function mountLinked(root, view, report) {
     }
     const rows = focus.space.columns.cuts ? lanes.filter(({ space }) => space.columns.cuts) : [];
     const baselines = slider?.baselines.filter(([name]) => focus.space.baselines?.includes(name));
-    const scene = { slider, term, short, rows, baselines, axis: chooseAxis(legend, lanes, focus) };
-    const hasMixed = lanes.some(({ role }) => role === "Mixed");
+    const scene = { slider, term, short, rows, baselines, enlargeable, axis: chooseAxis(legend, lanes, focus) };
     let shades;
     stage.style.setProperty("--lanes", lanes.length);
     stage.classList.toggle("bare", !rows.length);
     const moveStage = drawStage(stage, scene, hand, (plots) => {
       shades = lanes.map((lane) => {
-        const mode = hasMixed ? { Mapped: "mapped", Mixed: "" }[lane.role] : undefined;
-        const shade = drawLane(plots, scene, lane, mode === undefined ? null : () => change({ mode }));
+        // The same map, scored another way, is a result of its own.
+        const isOtherMode = lane !== focus && !END_COLOURS[lane.role];
+        const shade = drawLane(plots, scene, lane, isOtherMode && (() => change({ result: lane.space.label })));
         lane.node = plots.lastChild;
         lane.node.classList.toggle("leads", lane === focus && lanes.length > 1);
         return shade;
@@ -124,24 +180,17 @@ function mountLinked(root, view, report) {
       ? `${slider.label}: drag the line. Drag across a density to read its pairs.`
       : "Cosine similarity. Drag across a density to read its pairs.");
     const fillScores = rows.length ? drawScores(stage, scene, slider.curves) : null;
-    const ask = (next) => {
-      asked = next;
-      redraw();
-    };
     const count = focus.judged && rows.length
-      ? drawBreakdown(errors, scene, focus, view.everyPair, (kind) => ask({ kind })) : null;
-    hand.brush = (node, ...range) => ask(node && {
-      lane: lanes.find((lane) => lane.node === node), low: Math.min(...range), high: Math.max(...range),
-    });
+      ? drawBreakdown(errors, scene, focus, view.everyPair, (bar) => change({ bar, range: "" })) : null;
 
     let listed;
     redraw = () => {
-      const middle = scene.axis.valueAt(0.5);
+      const [middle, asked] = [scene.axis.valueAt(0.5), askedOf(lanes, focus)];
       const cutOf = ({ space }) => space.cutAt(state.threshold ?? space.tuned ?? middle);
       const cut = rows.length ? cutOf(focus) : null;
       moveStage(cut, rows.map(cutOf));
       fillScores?.(rows.map(cutOf));
-      count?.(cut);
+      count?.(cut, state.bar);
       tell(cut && cutOf, state.threshold !== null);
       lanes.forEach((lane, i) => {
         shades[i](cutOf(lane));
@@ -151,43 +200,44 @@ function mountLinked(root, view, report) {
         brush.style.left = scene.axis.place(asked.low);
         brush.style.right = `calc(100% - ${scene.axis.place(asked.high)})`;
       });
-      const wanted = [asked, !asked?.lane && cut && focus.decided.under(cut.level)];
-      if (listed?.every((part, i) => part === wanted[i])) return;
+      const wanted = JSON.stringify([state.range, state.bar, state.threshold]);
+      if (listed === wanted) return;
       listed = wanted;
       lists.replaceChildren();
       if (!sentences) make(lists, "small", {}, "The pairs' text is left out, so none are listed.");
-      else for (const list of listsOf(focus, cut, asked, () => ask(null))) drawList(lists, sentences, list);
+      else for (const list of listsOf(focus, cut, asked, () => hand.brush(null))) drawList(lists, sentences, list);
     };
   }
 
   async function show(next) {
-    state = next;
+    state = { ...next, threshold: next.threshold ?? null };
     const [grid, cell] = [gridOf(), cellOf()];
     const heat = JSON.stringify([grid.label, scoreOf()]);
-    const pair = () => JSON.stringify([gridOf().label, scoreOf(), cellOf().name, state.mode]);
+    const pair = () => JSON.stringify([gridOf().label, scoreOf(), resultOf()]);
     const wanted = pair();
     if (heat !== drawnHeat) drawPicks(grid);
     drawnHeat = heat;
     if (wanted !== drawnPair || body.matches(".waiting")) {
       frame(cell);
-      const opening = store.open(cell.lanes.map(([, label]) => label));
+      const opening = store.open(cell.lanes.map(([, name]) => name));
       body.classList.toggle("waiting", !opening);
       if (!opening) return;
       const [spaces, [{ types }, ends]] = await Promise.all([opening, unpacked]);
       if (wanted !== pair()) return frame(cellOf());
-      const lanes = spaces.map((space, i) => laneOf(space, cell.lanes[i][0], types, ends));
-      drawPair(cell, lanes, ends && { texts: view.sentences.texts, columns: ends });
+      const sentences = ends && { texts: view.sentences.texts, columns: ends, linkTo: view.itemLink && linkTo };
+      drawPair(cell, lanesOf(cell, spaces, types, ends), sentences);
       drawnPair = wanted;
     }
+    showEnlarged();
     redraw();
   }
   return { supply: store.supply, show };
 }
 
 // Two lines that say what the plots show. Gives the function that rewrites them for the cuts.
-function drawSummary(parent, { view, term, short, cell, focus, lanes }, score, text, onReset) {
+function drawSummary(parent, { view, term, cell, focus, lanes }, score, text, onReset) {
   const [lead, aside] = [make(parent, "div", { class: "lead" }), make(parent, "div", { class: "aside" })];
-  make(lead, "b", {}, `${focus?.space.label ?? cell.name}: `);
+  make(lead, "b", {}, `${cell.name}: `);
   const value = make(lead, "b", { class: "value" });
   if (!focus?.judged) {
     write(value, text || "no score");
@@ -201,26 +251,18 @@ function drawSummary(parent, { view, term, short, cell, focus, lanes }, score, t
   const [at, basis] = [make(lead, "span"), make(lead, "span", { class: "basis" })];
   const words = make(aside, "span");
   const reset = button(aside, "Reset the line", onReset);
-  const scoreAt = (own, cut) => scoreText(slider, main, own.columns[`score ${main}`][cut.row]);
-  const natives = lanes.filter((lane) => /Source|Target/.test(lane.role) && lane.space.reported);
-  const [best] = slider.baselines.filter(([name]) => space.baselines.includes(name))
-    .sort(([, a], [, b]) => b[main] - a[main]);
-  const beside = [
-    ...natives.map(({ role, space: own }) => `the native ${role.toLowerCase()} has ${own.reported.score}`),
-    ...(best ? [`the best baseline, ${short(best[0])}, has ${scoreText(slider, main, best[1][main])}`] : []),
-  ].join("; ").replace(/^t(.*)/s, "T$1.");
-  const { score: reported, interval, beaten } = space.reported;
-  const doubt = beaten ? "No better than a baseline. " : "";
+  const { score: reported, interval, verdict } = space.reported;
+  const natives = lanes.filter((lane) => /Source|Target/.test(lane.role) && lane.space.reported)
+    .map((lane) => `${lane.role} alone: ${lane.space.reported.score}.`);
+  const atOwnThreshold = [interval && `95% interval ${interval}.`, ...natives, verdict].join(" ").trim();
+  const toReport = `${reported}${interval && ` (${interval})`} at ${space.cutAt(space.tuned).text}`;
   return (cutOf, picked) => {
     const cut = cutOf(focus);
-    write(value, scoreAt(space, cut));
+    write(value, scoreText(slider, main, space.scoreAt(main, cut)));
     write(at, ` at ${cut.text}, `);
     if (basis.textContent !== cut.basis) basis.replaceChildren(term(basis, cut.basis));
-    basis.classList.toggle("picked", cut.basis === "picked on test");
-    const own = `${reported}${interval && ` (${interval})`} at ${space.cutAt(space.tuned).text}`;
-    write(words, cut.tuned && reported === value.textContent
-      ? `${interval && `95% interval ${interval}. `}${doubt}${beside}`
-      : `The score to report is ${own}, ${space.basis}. `);
+    basis.classList.toggle("picked", !cut.tuned);
+    write(words, cut.tuned ? `${atOwnThreshold} ` : `The score to report is ${toReport}, ${space.basis}. `);
     reset.hidden = !picked;
   };
 }

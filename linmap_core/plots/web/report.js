@@ -34,7 +34,8 @@ function rowsTable(parent, header, rows, first) {
 }
 
 // Each result's headline score as a dot, on the bar of its interval.
-function drawRanking(parent, { label, rows, baseline, colours }) {
+function drawRanking(parent, { label, rows, colours }) {
+  const baseline = rows.find(({ kind }) => kind === "baseline")?.score ?? null;
   const root = make(parent, "div", { class: "linmap ranking" });
   const term = explaining(root, study.view.terms);
   const ends = rows.flatMap((row) => [row.score, ...row.interval]);
@@ -71,7 +72,7 @@ function drawFindings() {
     ([what, count]) => `${counted(count)} ${what}`);
   make(main, "p", { class: "quiet" }, `${counts.join(", ")} · ${study.protocol} protocol`);
   make(main, "nav");
-  if (study.caveat) make(main, "p", { class: "warning" }, study.caveat);
+  for (const caveat of study.caveats) make(main, "p", { class: "warning" }, caveat);
   make(main, "p", { class: "finding" }, study.finding);
 }
 
@@ -83,13 +84,17 @@ function drawScoreTable() {
   rowsTable(details, study.table.columns, study.table.data, Infinity);
 }
 
+// As `folded` in study/search.py.
+const folded = (text) => text.normalize("NFKD").toUpperCase().toLowerCase()
+  .replace(/\p{Cf}/gu, "").replace(/[’‘ʼ]/g, "'").replaceAll("ৎ", "ত্").replace(/\s+/g, " ");
+
 function drawListing({ title, lead, columns, data }) {
   const node = section(title, lead);
   const search = make(node, "input", { type: "search", placeholder: "Search", "aria-label": `Search ${title}` });
   const listing = make(node, "div");
   search.oninput = () => {
-    const wanted = search.value.trim().toLowerCase();
-    const holds = (value) => typeof value === "string" && value.toLowerCase().includes(wanted);
+    const wanted = folded(search.value).trim();
+    const holds = (value) => typeof value === "string" && folded(value).includes(wanted);
     const rows = wanted ? data.filter((row) => row.some(holds)) : data;
     listing.replaceChildren();
     rowsTable(listing, columns.map((name) => name.replaceAll("_", " ")), rows, 20);

@@ -1,4 +1,5 @@
-// Any spaces' scores under one line. The state is {labels, threshold}.
+// Any spaces' scores under one line. The state is {labels, threshold}. With no threshold, each
+// space stands at its own, and the line at the first one's.
 // `report(state, how)` hears of each move: "drag", "keys", or "done" when the hand lets go.
 
 function mountSlider(root, view, report) {
@@ -28,7 +29,7 @@ function mountSlider(root, view, report) {
     if (scene.baselines.length) make(body, "small", {}, "† No better than a baseline.");
     redraw = () => {
       const value = state.threshold ?? spaces[0].tuned ?? axis.valueAt(0.5);
-      const cuts = spaces.map((space) => space.cutAt(value));
+      const cuts = spaces.map((space) => space.cutAt(state.threshold ?? space.tuned ?? value));
       moveStage({ value, text: value.toFixed(digitsOf(axis.step)) }, cuts);
       fillScores(cuts);
     };

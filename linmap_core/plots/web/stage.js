@@ -5,8 +5,8 @@ function axisOf(spaces, step, withPairs) {
   const round = (how, value) => Number((how(value / step) * step).toFixed(digitsOf(step)));
   const ends = spaces.flatMap((space) => [space.swept, withPairs ? space.kde : [], space.tuned].flat())
     .filter(Number.isFinite);
-  const low = round(Math.floor, Math.max(Math.min(...ends), -1.02));
-  const high = Math.max(round(Math.ceil, Math.min(Math.max(...ends), 1.02)), low + step);
+  const low = round(Math.floor, Math.max(Math.min(...ends), -1));
+  const high = Math.max(round(Math.ceil, Math.min(Math.max(...ends), 1)), low + step);
   const share = (value) => (value - low) / (high - low);
   const within = (part) => Math.min(Math.max(part, 0), 1);
   return {
@@ -32,7 +32,7 @@ const canvas = (parent, name = "") => make(parent, "svg", {
 });
 
 // Baselines lie too close together for labels, so each has its own dashes, shown in the table.
-const DASHES = ["1.5 3", "5 3", "9 3 1.5 3", "12 4", "2 7"];
+const DASHES = ["none", "2 3", "8 5", "12 3 2 3", "20 6", "2 3 2 10"];
 
 function drawBaseline(svg, number, y) {
   const dashes = DASHES[number % DASHES.length];
@@ -40,7 +40,7 @@ function drawBaseline(svg, number, y) {
 }
 
 // One score's curves. A row is {space, colour}. Gives the function that moves its dots.
-function drawStrip(parent, { slider, term, axis, rows, baselines }, key) {
+function drawStrip(parent, { slider, term, axis, rows, baselines, enlargeable }, key) {
   const strip = make(parent, "div", { class: "strip" });
   const svg = canvas(strip);
   const curves = rows.map(({ space }) => space.columns[`score ${key}`]);
@@ -56,16 +56,17 @@ function drawStrip(parent, { slider, term, axis, rows, baselines }, key) {
   }
   levels.forEach((units, i) => units === undefined || drawBaseline(svg, i, y(units)));
   const dots = rows.map(({ space, colour, leads }, i) => {
-    const steps = Array.from(space.columns.cuts, (level, row) =>
-      `H${axis.x((level * space.step) / 4)}V${y(curves[i][row]).toFixed(1)}`);
+    const steps = Array.from(space.columns.cuts, (steps, row) =>
+      `H${axis.x(steps * space.step)}V${y(curves[i][row]).toFixed(1)}`);
     const d = `M-9999,${y(curves[i][0])}${steps.join("")}H1000`;
     make(svg, "path", { d, stroke: colour, class: leads ? "leads" : "" });
     return make(strip, "i", { class: "dot", style: `color:${colour}` });
   });
   term(make(strip, "b", { class: "name" }), slider.labels[key]);
+  enlargeable?.(strip, slider.labels[key]);
   return (cuts) => dots.forEach((dot, i) => {
     dot.style.left = axis.place(cuts[i].value);
-    dot.style.top = `${y(curves[i][cuts[i].row])}%`;
+    dot.style.top = `${y(rows[i].space.scoreAt(key, cuts[i]))}%`;
   });
 }
 
@@ -77,7 +78,7 @@ function drawAxis(parent, { slider, term, axis }, hand) {
   }
   const marks = make(parent, "div", { class: "marks" });
   for (const [name, values] of Object.entries(slider?.marks ?? {})) {
-    for (const value of values.filter((own) => own >= axis.low && own <= axis.high)) {
+    for (const value of values.filter((at) => at >= axis.low && at <= axis.high)) {
       const place = { style: `left:${axis.place(value)}`, "aria-label": `${name} ${value}` };
       const mark = button(marks, "", () => hand.move(value, "done"), place);
       term(mark, name).tabIndex = -1;
@@ -85,14 +86,11 @@ function drawAxis(parent, { slider, term, axis }, hand) {
   }
 }
 
-// The axis may reach past 1, to show a curve's tail, but a threshold may not.
-const asCosine = (value) => Math.min(Math.max(value, -1), 1);
-
 // The handle and the line. The input is what keys and screen readers work.
 function drawLine(plots, { slider, axis }, hand) {
   const track = make(plots, "div", { class: "track" });
   const input = make(track, "input", {
-    id: "threshold", type: "range", min: asCosine(axis.low), max: asCosine(axis.high),
+    id: "threshold", type: "range", min: axis.low, max: axis.high,
     step: axis.step, "aria-label": slider.label,
   });
   const line = make(plots, "div", { class: "line" });
@@ -126,14 +124,15 @@ function followPointer(plots, axis, hand) {
       moved ||= Math.abs(event.clientX - down.clientX) > (brushes ? 4 : 1);
       if (!moved) return;
       last = event;
-      if (brushes) hand.brush(lane, valueOf(down), valueOf(event));
-      else hand.move(asCosine(valueOf(event)), "drag");
+      if (brushes) hand.brush(lane, valueOf(down), valueOf(event), "drag");
+      else hand.move(valueOf(event), "drag");
     };
     plots.onpointerup = plots.onpointercancel = (event) => {
       plots.onpointermove = plots.onpointerup = plots.onpointercancel = null;
       const tapped = !moved && event.type === "pointerup";
+      if (brushes && moved) return hand.brush(lane, valueOf(down), valueOf(last), "done");
       if (brushes) return tapped && hand.brush(null);
-      if (moved || (tapped && !near(line))) hand.move(asCosine(valueOf(last)), "done");
+      if (moved || (tapped && !near(line))) hand.move(valueOf(last), "done");
       if (moved || tapped) plots.querySelector("input").focus({ preventScroll: true });
     };
   };
@@ -162,7 +161,7 @@ function drawScores(parent, { slider, term, rows, baselines, short = String }, k
       write(at, `at ${cut.text}${cut.basis && ", "}`);
       if (basis.textContent !== cut.basis) basis.replaceChildren(term(basis, cut.basis));
       keys.forEach((key, i) => {
-        const units = space.columns[`score ${key}`][cut.row];
+        const units = space.scoreAt(key, cut);
         const beaten = cut.tuned && space.reported ? space.reported.beaten : units <= bar;
         write(cells[i], scoreText(slider, key, units));
         cells[i].classList.toggle("beaten", key === main && beaten);

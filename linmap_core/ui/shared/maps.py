@@ -1,6 +1,7 @@
 """Maps: how well a map between two of the study's spaces does, why, and a file of it."""
 
 import re
+from dataclasses import dataclass
 from functools import partial
 from importlib import import_module
 from typing import Any
@@ -8,22 +9,21 @@ from typing import Any
 import streamlit as st
 
 from linmap_core.diagnostics.methods import methods_of
-from linmap_core.diagnostics.pair import space_pairs, spaces_of
+from linmap_core.diagnostics.pair import SpacePair, pair_of, space_pairs, spaces_of
 from linmap_core.maps import MAPS
-from linmap_core.study import Study
-from linmap_core.ui import selection
-from linmap_core.ui.controls import choice, switch, toggle
-from linmap_core.ui.shared.maps_choice import MapChoice
+from linmap_core.study import Result, Study
+from linmap_core.ui import address, selection
+from linmap_core.ui.controls import choice, showing, switch, toggle
 from linmap_core.ui.widgets import as_typed
 
-# A section's module is imported when it is opened, since most of them load scikit-learn.
+# A section's module is imported when it is opened, since it may load scikit-learn.
 _SECTIONS = {
-    "Methods": ("maps_methods", "render"),
-    "λ": ("maps_curves", "penalty"),
-    "Learning curve": ("maps_curves", "learning"),
-    "Geometry": ("maps_geometry", "render"),
-    "Worst and best": ("maps_items", "render"),
-    "Layers": ("maps_layers", "render"),
+    "Methods": ("maps_fit", "methods"),
+    "λ": ("maps_fit", "penalty"),
+    "Learning curve": ("maps_fit", "learning"),
+    "Geometry": ("maps_shape", "shape"),
+    "Worst and best": ("maps_shape", "items"),
+    "Layers": ("maps_fit", "layers"),
 }
 _STEPS = {
     "as they are": None,
@@ -34,58 +34,76 @@ _STEPS = {
 _QUIET: dict[str, Any] = {"label_visibility": "collapsed"}
 
 
+@dataclass(frozen=True)
+class MapChoice:
+    """What a section looks at. `step` is done to both spaces first."""
+
+    source: str
+    target: str
+    step: str | None
+    method: str
+
+    def pair(self, study: Study) -> SpacePair:
+        return _pair(study, self.source, self.target, self.step)
+
+    def rows_note(self, study: Study) -> str:
+        pair = self.pair(study)
+        sampled = ", sampled from the study" if pair.sampled else ""
+        train, test = len(pair.source.train), len(pair.test_rows)
+        return f"{train:,} training rows and {test:,} held-out rows{sampled}."
+
+
+# A pair holds copies of vectors, so only a few are kept.
+@st.cache_resource(hash_funcs={Study: lambda study: study.id}, max_entries=4, show_spinner=False)
+def _pair(study: Study, source: str, target: str, step: str | None) -> SpacePair:
+    return pair_of(study, source, target, step)
+
+
 def render(study: Study) -> None:
     pairs = space_pairs(study)
     if not pairs:
         st.info("A map needs two spaces, and this study has fewer. Run it again with two or more.")
         return
-    source, target, method = _selected(study, pairs)
+    result = selection.current(study).result
+    source, target = _selected_pair(study, result, pairs)
+    fitted = methods_of(study, source, target)
+    method = result.method if result.method in fitted else fitted[0]
     with st.container(horizontal=True, horizontal_alignment="distribute"):
         section = switch("Section", list(_SECTIONS), "section", **_QUIET)
         _downloads(study, source, target)
     step = None
     if section != "Layers":
         with st.container(horizontal=True, vertical_alignment="center"):
-            _pick_pair(study, pairs, (source, target), method)
+            if len(pairs) > 1:
+                box = showing("selected_pair", (source, target), partial(_select, study, method))
+                st.selectbox("Spaces", pairs, format_func=" → ".join, width=400, **box, **_QUIET)
             if section not in ("Methods", "λ"):
                 method = choice("Method", MAPS, "map_method", method, width=140, **_QUIET)
             naming = {"format_func": "Vectors {}".format, "width": 200}
             step = _STEPS[choice("Vectors", _STEPS, "map_step", **naming, **_QUIET)]
-            if section == "Methods" and set(MAPS) - set(methods_of(study, source, target)):
+            if section == "Methods" and set(MAPS) - set(fitted):
                 toggle("Fit every kind of map", "every_map")
     module, function = _SECTIONS[section]
     with st.spinner("Fitting maps"):
         draw = getattr(import_module(f"{__package__}.{module}"), function)
-        draw(study, MapChoice(source, target, step), method)
+        draw(study, MapChoice(source, target, step, method))
 
 
-def _selected(study: Study, pairs: list[tuple[str, str]]) -> tuple[str, str, str]:
-    """The selected source, target and method. A native space stands for its first pair."""
-    asked, cell = selection.current(), selection.pair(study)
-    in_cell = spaces_of(study, cell.result) if cell else pairs[0]
-    wishes = [(asked.source, asked.target)]
-    wishes += [p for p in pairs if " → ".join(p) == st.query_params.get("map_pair")]
-    wishes += [in_cell, *(p for p in pairs if p[0] == in_cell[0]), pairs[0]]
-    source, target = next(wish for wish in wishes if wish in pairs)
-    own, leader = methods_of(study, source, target), study.leader("mapped")
-    results = [cell.result if cell and (asked.grid or not leader) else leader]
-    return source, target, next((r.method for r in results if r and r.method in own), own[0])
+def _selected_pair(study: Study, result: Result, pairs: list[tuple[str, str]]) -> tuple[str, str]:
+    """The pair in the address, or the result's. A native space stands for its first pair."""
+    ends = spaces_of(study, result)
+    wishes = [(address.get("source"), address.get("target")), ends]
+    wishes += [*(pair for pair in pairs if pair[0] == ends[0]), pairs[0]]
+    return next(wish for wish in wishes if wish in pairs)
 
 
-def _pick_pair(
-    study: Study, pairs: list[tuple[str, str]], shown: tuple[str, str], method: str
-) -> None:
-    def picked() -> None:
-        source, target = ends = st.session_state["selected_pair"]
-        cells = [r for r in study.results if r.method and spaces_of(study, r) == ends]
-        cell = next((r for r in cells if r.method == method), cells[0] if cells else None)
-        place = selection.place_of(study, cell.name) if cell else {}
-        selection.select(**(place if "source" in place else {"source": source, "target": target}))
-
-    if len(pairs) > 1:
-        st.session_state["selected_pair"] = shown
-        naming: dict[str, Any] = {"format_func": " → ".join, "width": 400}
-        st.selectbox("Spaces", pairs, key="selected_pair", on_change=picked, **naming, **_QUIET)
+def _select(study: Study, method: str, ends: tuple[str, str]) -> None:
+    """Select the result of this pair and method, or else only the pair."""
+    between = [r for r in study.results if r.kind == "mapped" and spaces_of(study, r) == ends]
+    if between:
+        selection.select(result=max(between, key=lambda r: (r.method == method, r.may_lead)).name)
+    else:
+        selection.select(result=None, source=ends[0], target=ends[1])
 
 
 def _downloads(study: Study, source: str, target: str) -> None:

@@ -1,27 +1,31 @@
 """Model pairs: the linked view of one pair, and the cosines of all."""
 
+import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from linmap_core.plots.kde import kde_panels, kde_row, overlap_table, pair_plot
-from linmap_core.plots.pair_grid import heat_map, pair_grids
-from linmap_core.plots.scored_space import (
-    MIXED_LABEL,
-    ScoredSpace,
-    cosine_table,
-    has_mixed,
-    pairs_note,
+from linmap_core.plots.kde import (
+    cuts_of,
+    kde_panels,
+    kde_row,
+    overlap_table,
+    pair_plot,
+    pair_scores,
 )
-from linmap_core.plots.slider import threshold_curves
-from linmap_core.study import Study
-from linmap_core.study.views import Items, Similarities
-from linmap_core.ui import selection
+from linmap_core.plots.pair_grid import PairGrid, grid_of, heat_map, lanes_of, pair_grids
+from linmap_core.plots.thresholds import sweep_names, threshold_curves
+from linmap_core.study import Selection, Study
+from linmap_core.study.views import Items, JudgedPairs
+from linmap_core.ui import address, selection
 from linmap_core.ui.controls import choice, several, switch
 from linmap_core.ui.live import linked_view
 from linmap_core.ui.studies import per_study
 from linmap_core.ui.widgets import as_typed, chart, figure_downloads, table
 
+_ONE_PAIR, _ALL_PAIRS, _PAIR_PLOT, _EXAMPLES = "One pair", "All pairs", "Pair plot", "Examples"
 _OVERLAP = "Overlap is the most area that the first curve shares with another: lower is better."
+# A grid of plots scrolls sideways rather than squeeze its panels below this many pixels.
+_LEAST_PANEL_WIDTH = 200
 # Where there is room, the row of views stands beside the page's title.
 _STYLE = """<style>@media (min-width: 1000px) {
   :has(> .st-key-views) { position: absolute; top: 0; right: 12px; width: auto; }
@@ -32,60 +36,59 @@ _STYLE = """<style>@media (min-width: 1000px) {
 
 def render(study: Study) -> None:
     """The view that the address names, by default the linked one."""
-    pair = selection.pair(study)
-    if pair is None:
+    grids = pair_grids(study)
+    if not grids:
         st.info("This study has no pairs of spaces. Run it again with two or more.")
         return
-    view = "One pair"
-    if Similarities.find(study):
+    placed = [result.name for grid in grids.values() for result in grid.cells.values()]
+    selected = selection.current(study, placed)
+    grid = grid_of(study, selected.name, address.get("grid"))
+    assert grid is not None
+    view = _ONE_PAIR
+    if JudgedPairs.find(study):
         st.html(_STYLE)
         with st.container(key="views", width="content", horizontal=True, gap="xsmall"):
-            views = [view, "All pairs", "Pair plot", "Examples"]
+            views = [_ONE_PAIR, _ALL_PAIRS, _PAIR_PLOT, _EXAMPLES]
             view = switch("View", views, "view", label_visibility="collapsed")
-            if view == views[0]:
-                _downloads(study, pair)
-    if view == "One pair":
-        linked_view(study, pair)
-        return
-    if len(grids := pair_grids(study)) > 1:
-        st.selectbox("Map", grids, width=240, **selection.control("grid", pair.label))
-    panels, note = pair.grid.panels(study), as_typed(pairs_note(study))
-    names = [name for _, name in panels if name]
-    if view == "All pairs":
-        cuts = _cuts(study, names)
-        figure = _panels(study, panels, len(pair.grid.targets), cuts)
-        chart(figure, "kde-grid", f"{_OVERLAP} {_lines(cuts)} {note}")
-        first = as_typed(Similarities.of(study).frame["pair_type"].iloc[0]) if names else ""
-        overlaps = overlap_table(cosine_table(study, names), names)
-        table(overlaps, "overlaps", f"The overlap of “{first}” with each other type of pair.")
-        return
-    opening = [space.label for _, space in pair.grid.lanes(study, pair.source, pair.target)]
-    opening = opening if len(opening) > 1 else list(dict.fromkeys([*opening, *names]))[:3]
-    labels = names + [name + MIXED_LABEL for name in names if has_mixed(study, name)]
-    chosen = several("Spaces", labels, "plotted", opening, max_selections=5)
-    cuts = _cuts(study, chosen)
-    if not chosen:
+            if view == _ONE_PAIR:
+                _downloads(selected, grid)
+    if view == _ONE_PAIR:
+        linked_view(selected, grid)
+    elif view == _ALL_PAIRS:
+        _all_pairs(study, grids[choice("Map", grids, "grid", grid.label, width=260)])
+    elif not (names := _pick_spaces(selected)):
         st.info("Choose at least one space.")
-    elif view == "Pair plot":
+    elif view == _PAIR_PLOT:
+        cuts = cuts_of(study, names, selection.picked_threshold())
         caption = "Each point is a pair, placed by its cosine in two spaces. Up to 300 a type."
-        chart(_pair_plot(study, chosen, cuts), "pair-plot", f"{caption} {_lines(cuts)}")
+        figure, width = _pair_plot(study, names, cuts), _LEAST_PANEL_WIDTH * len(names)
+        chart(figure, "pair-plot", f"{caption} {_lines(cuts)}", least_width=width)
     else:
-        _examples(study, chosen, cuts, note)
+        _examples(study, names)
 
 
-def _cuts(study: Study, labels: list[str]) -> dict[str, float]:
-    """Where each space stands: at the dragged line, or else at its own threshold."""
-    spaces = (ScoredSpace.labelled(study, label) for label in labels)
-    found = {
-        s.label: selection.threshold(study, s.name, s.mixed)[0]
-        for s in spaces
-        if s.sweep is not None
-    }
-    return {label: cut for label, cut in found.items() if cut is not None}
+def _all_pairs(study: Study, grid: PairGrid) -> None:
+    panels, columns = grid.panels(study), len(grid.targets)
+    names = [name for _, name in panels if name]
+    cuts = cuts_of(study, names, selection.picked_threshold())
+    caption = f"{_OVERLAP} {_lines(cuts)} {as_typed(study.presentation.pairs_note)}"
+    figure = _panels(study, panels, columns, cuts)
+    chart(figure, "kde-grid", caption, least_width=_LEAST_PANEL_WIDTH * columns)
+    first = as_typed(JudgedPairs.of(study).frame["pair_type"].iloc[0])
+    overlaps = overlap_table(pair_scores(study, names), names)
+    table(overlaps, "overlaps", f"The overlap of “{first}” with each other type of pair.")
+
+
+def _pick_spaces(selected: Selection) -> list[str]:
+    names = JudgedPairs.of(selected.study).names
+    opening = [name for _, name in lanes_of(selected.study, selected.result)]
+    if len(opening) < 2:
+        opening = list(dict.fromkeys([*opening, *names]))[:3]
+    return several("Spaces", names, "plotted", opening, max_selections=5)
 
 
 def _lines(cuts: dict[str, float]) -> str:
-    picked = selection.current().threshold
+    picked = selection.picked_threshold()
     where = "each space's own threshold" if picked is None else f"the threshold, {picked:g}"
     return f"Dashed lines mark {where}." if cuts else ""
 
@@ -94,41 +97,42 @@ def _lines(cuts: dict[str, float]) -> str:
 def _panels(
     study: Study, panels: list[tuple[str, str]], columns: int, cuts: dict[str, float]
 ) -> go.Figure:
-    return kde_panels(cosine_table(study, (n for _, n in panels if n)), panels, columns, cuts)
+    return kde_panels(pair_scores(study, (n for _, n in panels if n)), panels, columns, cuts)
 
 
 @per_study
-def _pair_plot(study: Study, labels: list[str], cuts: dict[str, float]) -> go.Figure:
-    return pair_plot(cosine_table(study, labels), labels, cuts)
+def _pair_plot(study: Study, names: list[str], cuts: dict[str, float]) -> go.Figure:
+    return pair_plot(pair_scores(study, names), names, cuts)
 
 
-def _downloads(study: Study, pair: selection.Pair) -> None:
-    keys, lanes = pair.grid.score_keys(study), pair.grid.lanes(study, pair.source, pair.target)
+def _downloads(selected: Selection, grid: PairGrid) -> None:
+    study = selected.study
+    keys, lanes = grid.score_keys(study), lanes_of(study, selected.result)
+    names = [name for _, name in lanes]
     with st.popover("Figures", icon=":material/download:", type="tertiary"):
         if keys:
-            key = asked if (asked := st.query_params.get("score", "")) in keys else keys[0]
-            figure_downloads(lambda: heat_map(study, pair.grid, key), "heat-map", "The heat map")
+            key = asked if (asked := address.get("score")) in keys else keys[0]
+            figure_downloads(lambda: heat_map(study, grid, key), "heat-map", "The heat map")
         if lanes:
-            cuts = _cuts(study, [space.label for _, space in lanes])
+            cuts = cuts_of(study, names, selection.picked_threshold())
             figure_downloads(lambda: kde_row(study, lanes, cuts), "kde", "The KDE plots")
-        if swept := [space.label for _, space in lanes if space.sweep is not None]:
-            line = selection.current().threshold
+        if swept := [name for name in sweep_names(study) if name in names]:
+            line = selected.threshold
             figure_downloads(
                 lambda: threshold_curves(study, swept, line), "curves", "The score curves"
             )
 
 
-def _examples(study: Study, labels: list[str], cuts: dict[str, float], note: str) -> None:
+def _examples(study: Study, names: list[str]) -> None:
     """The pairs behind the curves, and the side of the line on which each lies."""
-    pairs = cosine_table(study, labels)
-    frame = Similarities.of(study).ends(Items.of(study)).rename(columns=str.title)
-    frame.insert(0, "Type", pairs["pair_type"])
-    for label in labels:
-        frame[label] = pairs[label].round(4)
-    for label, cut in cuts.items():
-        frame[f"{label} passes {cut:g}"] = ScoredSpace.labelled(study, label).passes(
-            pairs[label], cut
-        )
+    pairs, items, picked = JudgedPairs.of(study), Items.of(study), selection.picked_threshold()
+    frame = pd.DataFrame({"Type": pairs.frame["pair_type"]})
+    frame["First"], frame["Second"] = pairs.labels(items, "first"), pairs.labels(items, "second")
+    for name in names:
+        frame[name] = pairs.scores(name).round(4)
+    for name, cut in cuts_of(study, names, picked).items():
+        frame[f"{name} passes {cut:g}"] = Selection.of(study, name, picked).on_step().accepted()
     kind = choice("Type of pair", ["All", *frame["Type"].unique()], "pair_type")
     frame = frame if kind == "All" else frame[frame["Type"] == kind]
-    table(frame.sort_values(labels[0], ascending=False), "pairs", f"Click a column to sort. {note}")
+    caption = f"Click a column to sort. {as_typed(study.presentation.pairs_note)}"
+    table(frame.sort_values(names[0], ascending=False), "pairs", caption)

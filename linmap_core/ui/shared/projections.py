@@ -2,27 +2,26 @@
 
 from collections.abc import Callable
 from concurrent.futures import Future
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from linmap_core.diagnostics import layouts
-from linmap_core.plots.projection import Panel, projection_panels
+from linmap_core.plots.pair_grid import native_ends
+from linmap_core.plots.projection import Marks, Panel, projection_panels
 from linmap_core.spaces import Array
-from linmap_core.study import Study
+from linmap_core.study import Selection, Study
 from linmap_core.study.search import best_matches
 from linmap_core.study.views import Items
-from linmap_core.ui import selection
-from linmap_core.ui.controls import choice, switch, text_box
+from linmap_core.ui import address, selection
+from linmap_core.ui.controls import choice, showing, switch, text_box
 from linmap_core.ui.studies import per_study
-from linmap_core.ui.widgets import as_typed, figure_downloads, table
+from linmap_core.ui.widgets import as_typed, figure_downloads, plot, table
 
-# From a study and the name of a space to each item's group, indexed like the items.
-Colouring = Callable[[Study, str], pd.Series]
 _rows = per_study(layouts.drawn_rows)
 _MOST_ADDED = 100
 _METHODS = {
@@ -31,89 +30,135 @@ _METHODS = {
 }
 
 
+@dataclass(frozen=True)
+class Colouring:
+    """
+    groups: gives each item's group, indexed like the items. Its argument is the selection that a
+        panel shows, or None for a space that has no result.
+    named_by_words: whether a group is called by its commonest word, as a cluster with an id is.
+    """
+
+    groups: Callable[[Selection | None], pd.Series]
+    named_by_words: bool = False
+
+
+def by_column(study: Study, column: str) -> Colouring:
+    """Colour by one of the items' columns."""
+    groups = Items.of(study).frame[column].reset_index(drop=True)
+    return Colouring(lambda _: groups, named_by_words=column in ("cluster", "group"))
+
+
 def render(study: Study, colourings: dict[str, Colouring] | None = None) -> None:
-    """By default, points are coloured by the item columns in `Display.colour_by`."""
+    """By default, points are coloured by the item columns in `Presentation.colour_by`."""
     if not layouts.can_be_drawn(study):
         st.info(f"A projection needs a space with {layouts.FEWEST_POINTS} or more items.")
         return
-    items = Items.of(study).frame
+    items = Items.of(study)
     colourings = colourings or {
-        column.replace("_", " ").capitalize(): partial(_column, column)
-        for column in study.display.colour_by or ["split"]
+        column.replace("_", " ").capitalize(): by_column(study, column)
+        for column in study.presentation.colour_by or ["split"]
     }
     st.write("Where a map keeps the structure, points of one colour stay together in every panel.")
     figure = st.container()
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        names = [*study.maps, *study.embeddings]
-        cell = selection.pair(study)
-        default = layouts.space_of(study, cell.result if cell else study.leader("mapped"))
-        name = selection.pick_space(study, names, default, width=250)
+        selected = selection.current(study)
+        space = _pick_space(selected)
         colouring = colourings[choice("Colour", colourings, "colour", width=170)]
         method = switch("Method", list(_METHODS), "projection")
         dimensions = int(switch("Dimensions", ["2D", "3D"], "dimensions")[0])
         query = text_box("Search", "search", placeholder="A word")
-    spaces = layouts.panel_spaces(study, name)
+    spaces = layouts.panel_spaces(study, space)
     if method == "UMAP" and not _umap_is_ready(study, list(spaces.values()), dimensions, figure):
         method = "PCA"
 
-    drawn, hits, chosen = _rows(study, method), _hits(study, query), _chosen(items)
-    added = np.setdiff1d(np.flatnonzero(hits if hits.any() else chosen), drawn)
-    rows = np.concatenate([drawn, added[:_MOST_ADDED]])
-    reference = _points(study, spaces.get("Target", name), method, dimensions)
+    drawn, hits, chosen = _rows(study, method), _hits(study, query), _chosen(selected)
+    added = np.setdiff1d(np.flatnonzero(hits | chosen), drawn)
+    added = added[np.argsort(added != selected.item, kind="stable")][:_MOST_ADDED]
+    rows = np.concatenate([drawn, added])
+    reference = _points(study, spaces.get("Target", space), method, dimensions)
     panels = []
-    for role, space in spaces.items():
-        points = layouts.turned_like(_points(study, space, method, dimensions), reference)
+    for role, name in spaces.items():
+        points = layouts.turned_like(_points(study, name, method, dimensions), reference)
         if len(added):
-            vectors = study.vectors(space, rows[len(drawn) :]), study.vectors(space, drawn)
+            vectors = study.vectors(name, added), study.vectors(name, drawn)
             points = np.concatenate([points, layouts.placed_among(*vectors, points)])
-        panels.append(Panel(f"{role}: {space}", points, colouring(study, space).reindex(rows)))
+        groups = colouring.groups(_selection_in(name, selected)).reindex(rows)
+        panels.append(Panel(f"{role}: {name}", points, groups, colouring.named_by_words))
 
-    caption = f"{len(drawn):,} of the study's {len(items):,} items. {_METHODS[method]} The panels "
-    caption += "are turned to match. Click a point to select it, or draw around several."
+    caption = f"{len(drawn):,} of the study's {len(items.frame):,} items. {_METHODS[method]} The "
+    caption += "panels are turned to match. Click a point to select it, or draw around several."
     if len(added):
-        caption += f" {len(rows) - len(drawn):,} more are placed amid their nearest neighbours."
-    draw = partial(projection_panels, panels, items.iloc[rows], hits[rows], chosen[rows])
+        caption += f" {len(added):,} more are placed amid their nearest neighbours."
+    marks = Marks(hits[rows], chosen[rows], rows == selected.item)
+    draw = partial(projection_panels, panels, items.frame.iloc[rows], marks)
+    in_lasso: set[int] = set()
     with figure:
-        caught = []
         for number, column in enumerate(st.columns(len(panels), gap="xsmall")):
             with column:
-                caught += _panel(draw(number), f"projection_{number}", items, rows)
+                state = plot(
+                    draw(number),
+                    f"projection_{number}",
+                    lambda row: _select(items, rows[row]),
+                    on_select="rerun",
+                    selection_mode="lasso",
+                )
+            in_lasso |= {int(rows[point["customdata"]]) for point in state["selection"]["points"]}
         figure_downloads(draw, "projection", caption)
-    if len(caught) > 1:
-        _list(items.iloc[np.unique(caught)], "in the lasso")
+    if in_lasso:
+        _list(selected, np.array(sorted(in_lasso)), "in the lasso")
     elif query:
-        _list(items[hits], f"with {as_typed(query)}")
+        _list(selected, np.flatnonzero(hits), f"with {as_typed(query)}")
     elif chosen.any():
-        _list(items[chosen], "selected")
-        st.button(
-            "Clear the selection", on_click=partial(selection.select, cluster="", item="", word="")
-        )
+        _list(selected, np.flatnonzero(chosen), "selected")
+    if chosen.any():
+        clear = partial(selection.select, cluster=None, item=None, word=None)
+        st.button("Clear the selection", on_click=clear)
 
 
-def _panel(figure: go.Figure, key: str, items: pd.DataFrame, rows: Array) -> list[int]:
-    """Draw one panel, and give the items that a lasso holds in it. A click selects its item."""
+def _pick_space(selected: Selection) -> str:
+    """The selected result's space, or one that the address names and that has no result."""
+    study, asked = selected.study, address.get("result") or address.get("space")
+    names = [*study.maps, *study.embeddings]
+    space = asked if asked in names else layouts.space_of(study, selected.result)
 
-    def caught() -> list[int]:
-        points = st.session_state[key]["selection"]["points"]
-        return list(dict.fromkeys(int(rows[point["customdata"]]) for point in points))
+    def picked(name: str) -> None:
+        in_space = _selection_in(name, selected)
+        selection.select(result=in_space.name if in_space else name)
 
-    def clicked() -> None:
-        if len(found := caught()) == 1:
-            item = items.iloc[found[0]]
-            named = {"cluster": item["cluster"]} if "cluster" in item else {"word": item["label"]}
-            selection.select(item=found[0], **named)
+    if len(names) > 1:
+        st.selectbox("Space", names, width=280, **showing("selected_space", space, picked))
+    return space
 
-    config = {"displayModeBar": False}
-    st.plotly_chart(
-        figure, key=key, on_select=clicked, selection_mode=("points", "lasso"), config=config
+
+def _selection_in(space: str, selected: Selection) -> Selection | None:
+    """The result that stands for a space: the selected one, one of its ends, or else the first."""
+    study = selected.study
+    results = [selected.result, *native_ends(study, selected.result).values()]
+    results += sorted(study.results, key=lambda result: not result.may_lead)
+    name = next((r.name for r in results if space == (r.space or r.name)), None)
+    return Selection.of(study, name, selection.picked_threshold()).on_step() if name else None
+
+
+def _select(items: Items, position: int) -> None:
+    """Select an item, and with it its cluster, or else its word."""
+    item = items.frame.iloc[position]
+    named = {"cluster": item["cluster"]} if "cluster" in item else {"word": item["label"]}
+    selection.select(item=position, **named)
+
+
+def _list(selected: Selection, positions: Array, why: str) -> None:
+    st.markdown(f"**{len(positions):,} {'item' if len(positions) == 1 else 'items'} {why}**")
+    if not len(positions):
+        return
+    items, ticked = Items.of(selected.study), np.flatnonzero(positions == selected.item)
+    shown = items.frame.iloc[positions]
+    table(
+        shown.filter(["label", "gloss", "cluster", "doc_id", "split", "context"]),
+        "projected-items",
+        "Click a row to single it out.",
+        on_pick=lambda row: _select(items, positions[row]),
+        picked=int(ticked[0]) if len(ticked) else None,
     )
-    return caught()
-
-
-def _list(items: pd.DataFrame, why: str) -> None:
-    st.markdown(f"**{len(items):,} {'item' if len(items) == 1 else 'items'} {why}**")
-    if len(items):
-        table(items.filter(["label", "cluster", "doc_id", "split", "context"]), "projected-items")
 
 
 def _umap_is_ready(study: Study, spaces: list[str], dimensions: int, place: DeltaGenerator) -> bool:
@@ -134,22 +179,20 @@ def _umap_is_ready(study: Study, spaces: list[str], dimensions: int, place: Delt
     return False
 
 
-def _chosen(items: pd.DataFrame) -> Array:
-    asked = selection.current()
-    chosen = np.arange(len(items)).astype(str) == asked.item
-    for column, value in (("cluster", asked.cluster), ("label", asked.word)):
+def _chosen(selected: Selection) -> Array:
+    """Which items are the selected one, or in the selected cluster, or are the selected word."""
+    items = Items.of(selected.study).frame
+    chosen = np.arange(len(items)) == selected.item
+    for column, value in (("cluster", address.get("cluster")), ("label", address.get("word"))):
         if value and column in items:
             chosen |= (items[column].astype(str) == value).to_numpy()
     return np.asarray(chosen)
 
 
+@per_study
 def _hits(study: Study, query: str) -> Array:
     items = Items.of(study)
     return best_matches(items.labels, items.frame.filter(["gloss", "context"]), query)
-
-
-def _column(column: str, study: Study, _space: str) -> pd.Series:
-    return Items.of(study).frame[column].reset_index(drop=True)
 
 
 @per_study
