@@ -14,8 +14,8 @@ from linmap_core.files import protect
 from linmap_core.maps import Map, load_map
 from linmap_core.spaces import Space
 
-# Up to this share of rows like the training rows lie far by chance.
-FAR_BY_CHANCE = 0.05
+# Far rows get a note where they are both this share of all rows and this many.
+NOTED_SHARE, NOTED_ROWS = 0.02, 6
 
 
 def apply_map(
@@ -96,10 +96,9 @@ def _warn_of(counts: Counts, far_list: Output | None) -> None:
         warn(f"{counts.missing:,} of {counts.rows:,} rows have no vector, and stay without one.")
     if counts.zero:
         warn(f"{counts.zero:,} of {counts.rows:,} vectors are all zeros, and stay so.")
-    if far_list or counts.far > max(FAR_BY_CHANCE * counts.rows, 2):
+    if far_list or counts.far >= max(NOTED_SHARE * counts.rows, NOTED_ROWS):
         remedy = f"They are listed in {far_list.path}" if far_list else "--far FILE lists them"
         warn(
-            f"{counts.far:,} of {counts.rows:,} rows lie far from what the map saw, as up to "
-            f"{FAR_BY_CHANCE:.0%} do by chance. Such rows convert worst. {remedy}, to be "
-            "embedded again."
+            f"{counts.far:,} of {counts.rows:,} rows lie far from what the map saw, where 1 to 5% is "
+            f"usual. Such rows convert worst. {remedy}, to be embedded again."
         )

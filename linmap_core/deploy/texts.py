@@ -1,17 +1,20 @@
 """Encoding texts into a map's source space."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from linmap_core.encoders import encode
 from linmap_core.encoders.external import ENDPOINT
 from linmap_core.encoders.specs import POOLINGS, stored_model
 from linmap_core.errors import InputError
-from linmap_core.inputs.batches import as_strings, listed, open_texts, pick
+from linmap_core.inputs.batches import TableFile, as_strings, listed, open_texts, pick
 from linmap_core.inputs.vectors import VectorBatch, VectorFile
+from linmap_core.inputs.vectors.columns import of_table
 from linmap_core.maps import Map
 from linmap_core.spaces import Embeddings, Space
 
@@ -32,6 +35,12 @@ def open_encoded(
             f"{path}: has no column {wanted}. Name one with --column. It has "
             f"{listed(list(table.fields))}."
         )
+    old_vectors = _possible_vectors(table, name, fitted.n_features_in_)
+    if old_vectors and column is None:
+        raise InputError(
+            f"{path}: has texts, and perhaps vectors in {listed(old_vectors, 3)}. Say which to "
+            "convert with --column NAME. Dimensions of whole numbers must be exported as one list."
+        )
 
     def batches() -> Iterator[VectorBatch]:
         for batch in table.batches():
@@ -46,7 +55,24 @@ def open_encoded(
                 yield VectorBatch(columns, batch.numbers[part], matrix, is_missing)
 
     kind = ENCODED if fitted.source_ and fitted.source_.model else "table"
-    return VectorFile(table.name, kind, fitted.n_features_in_, table.rows, table.schema, batches)
+    width, schema = fitted.n_features_in_, table.schema
+    return VectorFile(table.name, kind, width, table.rows, schema, batches, [], old_vectors)
+
+
+def _possible_vectors(table: TableFile, texts: str, width: int) -> list[str]:
+    """The columns beside the `texts` that could hold vectors of this width, however packed."""
+    others = {name: kind for name, kind in table.fields.items() if name != texts}
+    if len(others) >= width:
+        return list(others)
+    found = []
+    for name, kind in others.items():
+        if kind in (pa.binary(), pa.large_binary()) or pa.types.is_fixed_size_binary(kind):
+            found.append(name)
+            continue
+        with suppress(InputError):
+            if of_table(table, {"vector": name}, keys=False).width == width:
+                found.append(name)
+    return found
 
 
 def encode_source(

@@ -62,8 +62,7 @@ def stated_space(file: VectorFile) -> Space | None:
 
 def other_columns(file: VectorFile, table: pa.Table) -> pa.Table:
     """A batch's columns, with nested fields brought to the top, and without any vectors."""
-    while any(pa.types.is_struct(field.type) for field in table.schema):
-        table = table.flatten()
+    table = _flattened(table)
     vectors = {*file.vector_columns, *file.other_vectors}
     return table.drop_columns([name for name in table.column_names if name in vectors])
 
@@ -159,6 +158,11 @@ def _table_of_vectors(
     name = _column_of(file)
     if name in file.schema.names and name not in file.vector_columns:
         raise InputError(f"{file.name}: already has a column {name!r}. Rename it, to keep it.")
+    if not _can_replace(file):
+        raise InputError(
+            f"{file.name}: {listed(file.vector_columns, 2)} cannot be replaced where it stands. "
+            "Export the vectors as a column of their own, or write .npy."
+        )
     if file.other_vectors:
         warn(
             f"The vectors in {name!r} were converted, and those in another column stay in their "
@@ -181,6 +185,21 @@ def _column_of(file: VectorFile) -> str:
     return file.vector_columns[0] if len(file.vector_columns) == 1 else NEW_COLUMN
 
 
+def _can_replace(file: VectorFile) -> bool:
+    """The vectors must be whole columns, or one field of a column of records."""
+    if set(file.vector_columns) <= set(file.schema.names):
+        return True
+    return len(file.vector_columns) == 1 and file.vector_columns[0] in (
+        _flattened(file.schema.empty_table()).column_names
+    )
+
+
+def _flattened(table: pa.Table) -> pa.Table:
+    while any(pa.types.is_struct(field.type) for field in table.schema):
+        table = table.flatten()
+    return table
+
+
 def _with_vectors(file: VectorFile, table: pa.Table, cells: pa.Array) -> pa.Table:
     """The new vectors take the place of the old ones, or else come last."""
     if not table.num_columns:
@@ -189,11 +208,6 @@ def _with_vectors(file: VectorFile, table: pa.Table, cells: pa.Array) -> pa.Tabl
         return table.append_column(NEW_COLUMN, cells)
     if len(file.vector_columns) == 1:
         return replace_column(table, file.vector_columns[0], cells)
-    if nested := [name for name in file.vector_columns if name not in table.column_names]:
-        raise InputError(
-            f"{file.name}: has its dimensions in nested fields ({listed(nested, 2)}). Export "
-            "each vector as one list, or write .npy."
-        )
     place = table.column_names.index(file.vector_columns[0])
     return table.drop_columns(file.vector_columns).add_column(place, NEW_COLUMN, cells)
 

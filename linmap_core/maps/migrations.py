@@ -12,7 +12,6 @@ from typing import Any
 import numpy as np
 
 from linmap_core.errors import choose
-from linmap_core.maps.profile import Profile
 from linmap_core.maps.steps import STEPS
 from linmap_core.spaces import Array
 
@@ -31,26 +30,14 @@ def upgrade_file(
     return {"purpose": "", "verdict": ""} | header, upgrade_state(state)
 
 
-def upgrade_state(
-    state: Mapping[str, Array], source: Array | None = None, target: Array | None = None
-) -> dict[str, Array]:
-    """A `Map.state()` of any format, in the present one.
-
-    source, target: the map's training rows, where a study still has them. They give an older map
-        the profiles that it lacks.
-    """
-    if "target_profile.lengths" in state:
-        return dict(state)
+def upgrade_state(state: Mapping[str, Array]) -> dict[str, Array]:
+    """A `Map.state()` of any format, in the present one. A profile that it lacks stays missing."""
     upgraded = {
         f"source_{name}" if name.startswith("profile.") else name: array
         for name, array in state.items()
     }
     if "map.widths" not in upgraded:
         upgraded["map.widths"] = np.array(state["weights"].shape)
-    for side, rows in (("source", source), ("target", target)):
-        if rows is not None and len(rows):
-            profile = Profile.of(rows).state()
-            upgraded |= {f"{side}_profile.{name}": array for name, array in profile.items()}
     return upgraded
 
 

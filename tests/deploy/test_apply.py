@@ -471,3 +471,29 @@ def test_texts_are_encoded_by_the_maps_model_and_by_no_other(
     assert "--model" in apply("in.txt", "other.npy", code=2)
     FITTED.save("map")
     assert "no known model" in apply("in.txt", "other.npy", code=2)
+
+
+@pytest.mark.parametrize("packing", ["lists", "strings", "bytes", "columns"])
+def test_quantised_vectors_under_any_name_are_not_passed_over_for_their_texts(
+    packing, apply, text_map, tiny_bert
+):
+    text_map.save("map")
+    codes = np.random.default_rng(0).integers(-99, 99, (20, text_map.n_features_in_), np.int8)
+    columns = {
+        "lists": {"q0": codes.tolist()},
+        "strings": {"q0": list(map(str, codes.tolist()))},
+        "bytes": {"q0": list(map(bytes, codes))},
+        "columns": {f"q{i}": values for i, values in enumerate(codes.T)},
+    }
+    pd.DataFrame({"text": "a map", **columns[packing]}).to_parquet("in.parquet")
+    command = "in.parquet", "out.parquet", "--model", tiny_bert
+    assert "perhaps vectors in 'q0'" in apply(*command, code=2)
+    assert "'q0'" in apply(*command, "--column", "text")
+
+
+def test_vectors_inside_json_text_go_only_to_a_file_of_their_own(apply):
+    payloads = [json.dumps({"vector": row}) for row in X.tolist()]
+    pd.DataFrame({"id": range(50), "payload": payloads}).to_csv("in.csv", index=False)
+    assert "cannot be replaced" in apply("in.csv", "o.csv", "--column", "payload.vector", code=2)
+    apply("in.csv", "out.npy", "--column", "payload.vector")
+    assert np.load("out.npy") == MAPPED

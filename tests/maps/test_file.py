@@ -9,8 +9,6 @@ from safetensors.numpy import load_file
 import linmap
 from linmap_core.errors import InputError
 from linmap_core.maps import file, load_map, make_map
-from linmap_core.maps.migrations import upgrade_state
-from linmap_core.spaces import unit
 
 OLD = Path(__file__).parent / "format_1"
 OUTPUTS = load_file(OLD / "outputs.safetensors")
@@ -39,12 +37,11 @@ def test_a_format_2_file_gives_its_old_output_and_keeps_its_profile(name, tmp_pa
 
 
 @pytest.mark.parametrize("folder", ["format_1", "format_2"])
-def test_an_old_state_gets_its_profiles_from_the_training_rows(folder):
-    state = load_file(OLD.with_name(folder) / "ridge.safetensors")
-    assert make_map("ridge").restore(upgrade_state(state), None, None).unit_target_ is None
-    upgraded = upgrade_state(state, OUTPUTS["train_x"], unit(OUTPUTS["train_y"]))
-    fitted = make_map("ridge").restore(upgraded, None, None)
-    assert fitted.unit_target_ and fitted.source_profile_.spread
+def test_apply_says_that_an_old_map_does_not_know_its_targets_length(folder, tmp_path):
+    np.save(tmp_path / "in.npy", OUTPUTS["x"])
+    saved = OLD.with_name(folder) / "ridge.safetensors"
+    with pytest.warns(linmap.LinmapWarning, match="--normalise"):
+        linmap.apply_map(saved, tmp_path / "in.npy", tmp_path / "out.npy")
 
 
 def test_damage_to_any_byte_is_refused(tmp_path):
