@@ -35,6 +35,17 @@ LETTERS = [
 ]  # fmt: skip
 
 
+# Nearly every test of these starts a browser, a process or a training run.
+SLOW = ("browser", "pretrain", "test_faults.py", "encoders/test_cluster.py", "tasks/test_plugin.py")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if any(item.path.is_relative_to(ROOT / "tests" / part) for part in SLOW):
+            item.add_marker(pytest.mark.slow)
+
+
 def pytest_collection_finish():
     # udapi collects garbage for each file, and would walk every object of torch each time.
     gc.freeze()

@@ -142,6 +142,7 @@ def test_glove_stays_without_a_header(apply):
     assert KeyedVectors.load_word2vec_format("out.txt", no_header=True).vectors == MAPPED
 
 
+@pytest.mark.slow
 @given(
     st.lists(
         st.from_regex(r"[a-zé.,#]{1,4}( [a-z6]{1,3})?", fullmatch=True), min_size=1, max_size=20

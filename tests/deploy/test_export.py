@@ -45,6 +45,7 @@ def test_the_command_writes_the_named_or_the_leading_map(study, cli, tmp_path):
     assert cli("export", saved, "--map", saved).code == 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("task", sorted({task for task, _, _ in RUNS.values()}))
 def test_any_tasks_map_is_exported_and_converts_its_source(
     task, fresh_study, sample_folder, cli, tmp_path

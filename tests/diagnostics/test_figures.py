@@ -2,6 +2,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
+import pytest
 
 from linmap_core.diagnostics.curves import lambda_path, learning_curve
 from linmap_core.diagnostics.geometry import geometry
@@ -23,6 +24,7 @@ from linmap_core.tasks.runs import run_task
 NAME = "<b>$a$"
 
 
+@pytest.mark.slow
 def test_every_figure_of_the_smallest_study_draws_with_names_as_typed():
     random = np.random.default_rng(0)
     study = run_task(

@@ -44,6 +44,7 @@ def test_apply_says_that_an_old_map_does_not_know_its_targets_length(folder, tmp
         linmap.apply_map(saved, tmp_path / "in.npy", tmp_path / "out.npy")
 
 
+@pytest.mark.slow
 def test_damage_to_any_byte_is_refused(tmp_path):
     path = tmp_path / "map"
     make_map("ridge", steps=["centre"]).fit(OUTPUTS["train_x"], OUTPUTS["train_y"]).save(path)

@@ -52,6 +52,7 @@ def test_the_seed_decides_the_map_and_comes_from_the_run():
     assert not np.array_equal(of_run, MLPMap(epochs=3, seed=2).fit(x, y).transform(x))
 
 
+@pytest.mark.slow
 def test_a_saved_one_is_applied_without_torch(tmp_path):
     MLPMap(epochs=1).fit(*bent(50)).save(tmp_path / "map")
     code = (

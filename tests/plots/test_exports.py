@@ -53,6 +53,7 @@ def marks(svg, trace, mark):
     return [p for g in groups for p in g.findall(f".//{{*}}path[@class='{mark}']") if p.get("d")]
 
 
+@pytest.mark.slow
 def test_any_figure_is_drawn_as_vectors_with_its_text_even_in_a_running_event_loop(tmp_path):
     typed, values = "<b>$a$ & কুল", [1, 2, 2, 3, 3, 3]
     figure = make_subplots(1, 4).update_layout(title="Four kinds", xaxis_title="Cosine")
@@ -76,6 +77,7 @@ def test_any_figure_is_drawn_as_vectors_with_its_text_even_in_a_running_event_lo
     assert figure.to_json() == before
 
 
+@pytest.mark.slow
 def test_a_studys_figure_keeps_its_labels_and_takes_a_title_as_pdf(tmp_path):
     figure = linmap.figures(linmap.open_study("demo-coref"))["kde"]
     linmap.save_figure(figure.update_layout(title="Слово ɦat"), tmp_path / "kde.pdf")
@@ -93,6 +95,7 @@ def test_a_studys_figure_keeps_its_labels_and_takes_a_title_as_pdf(tmp_path):
     assert min(baselines) > 7.2, "the axis titles are lost in the margin of a tenth of an inch"
 
 
+@pytest.mark.slow
 def test_a_png_is_drawn_with_no_request_and_leaves_no_process(tmp_path, monkeypatch):
     asked = []
 

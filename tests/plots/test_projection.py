@@ -22,6 +22,7 @@ def test_pca_is_scikit_learns_on_unit_vectors_up_to_sign(rows, dimensions):
     assert np.abs(found) == pytest.approx(np.abs(expected), abs=1e-4)
 
 
+@pytest.mark.slow
 def test_umap_arrives_from_another_process_and_keeps_two_groups_apart(monkeypatch):
     # For so few points, plain Python is much quicker than compiling UMAP.
     monkeypatch.setenv("NUMBA_DISABLE_JIT", "1")

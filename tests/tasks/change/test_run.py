@@ -159,6 +159,7 @@ def test_periods_have_their_own_seeds_so_one_text_twice_is_not_aligned(world, tm
     assert twins.result("ort-16-forms").scores["top1"] > 0.3
 
 
+@pytest.mark.slow
 def test_gzipped_text_and_an_empty_cache_give_the_same_study(
     study, world, tmp_path, quick, empty_cache
 ):
@@ -218,6 +219,7 @@ def test_periods_are_the_spaces_of_the_shared_tables(study):
     assert study.tables["items"].query("label == 'flipped'")["split"].item() == "test"
 
 
+@pytest.mark.slow
 def test_several_widths_combine_into_the_main_result(world, quick):
     options = quick | {"widths": [12, 16], "runs": 1, "combine": True, "maps": ["cca"]}
     combined = run_task("change", world / "periods", **gold_of(world), **options)

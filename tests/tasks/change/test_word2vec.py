@@ -32,6 +32,7 @@ def test_a_space_is_the_same_alone_or_beside_others_and_after_damage(files):
     assert second.path.stat().st_mtime_ns == untouched
 
 
+@pytest.mark.slow
 def test_a_stopped_training_leaves_nothing_in_the_cache(files):
     def stop(*_):
         raise KeyboardInterrupt

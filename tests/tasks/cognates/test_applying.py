@@ -119,6 +119,7 @@ def test_the_first_pass_keeps_what_judging_every_pair_puts_first(earlier, new_ro
     assert np.isclose(found["probability"], best).mean() > 0.95
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("columns", [["word_a", "word_b"], ["word_a", "word_b", "label"]])
 def test_an_applied_study_has_its_pages_and_its_report(
     earlier, new_rows, columns, tmp_path, monkeypatch

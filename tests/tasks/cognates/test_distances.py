@@ -21,6 +21,7 @@ def panphon():
     return lambda a, b: [getattr(distance, name)(a, b) for name in DISTANCES.values()]
 
 
+@pytest.mark.slow
 @given(LISTS, LISTS)
 def test_all_six_equal_panphons(panphon, words, lexicon):
     words, lexicon = ([read_ipa(word).text for word in side] for side in (words, lexicon))

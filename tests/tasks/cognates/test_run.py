@@ -46,6 +46,7 @@ def study(saved):
     return open_study(saved)
 
 
+@pytest.mark.slow
 def test_learned_correspondences_beat_edit_distances_and_every_baseline(study):
     assert f1(study, "ed-sc (logistic)") > f1(study, "ed (logistic)")
     assert f1(study, "chosen in the folds") > f1(study, "all-positive") + 0.2
@@ -191,6 +192,7 @@ def test_a_study_keeps_its_own_sounds_and_refuses_new_words_if_the_rules_differ(
         older.typed("নদীতে")
 
 
+@pytest.mark.slow
 def test_a_verdict_needs_no_torch(saved):
     script = (
         "import sys; from linmap_core.study import open_study; s = open_study(sys.argv[1]);"
@@ -215,6 +217,7 @@ def test_a_model_that_gives_every_word_one_vector_is_refused(small_table, tiny_b
         run_task("cognates", small_table, models=[f"{tiny_bert}@0:first"], **QUICK)
 
 
+@pytest.mark.slow
 def test_the_median_of_the_shuffled_draws_does_not_beat_all_positive(small_table, tiny_bert):
     options = QUICK | {"features": "ed,ed-dl-sc-b", "epochs": 1, "shuffle_labels": True}
     study = run_task("cognates", small_table, models=[tiny_bert], **options)
@@ -237,6 +240,7 @@ def test_a_folds_features_do_not_depend_on_its_test_labels(small_table):
     assert honest.table("dl-sc", fold).equals(spoilt.table("dl-sc", fold))
 
 
+@pytest.mark.slow
 def test_the_paper_protocol_lets_the_alignment_network_learn_even_shuffled_labels(
     small_table, tiny_gpt2
 ):

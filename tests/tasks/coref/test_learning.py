@@ -86,6 +86,7 @@ def test_layers_that_share_their_weights_are_all_trained(make_model):
     assert not network.get_input_embeddings().weight.requires_grad
 
 
+@pytest.mark.slow
 def test_training_beats_the_frozen_model_and_the_tuned_one_joins_the_maps(trained):
     study = linmap.open_study(trained[0])
     score = {result.name: result.scores["conll_f1"] for result in study.results}

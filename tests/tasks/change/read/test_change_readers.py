@@ -151,6 +151,7 @@ def test_a_corpus_on_one_line_is_cut_into_pieces_that_gensim_reads_whole(tmp_pat
     assert max(lengths) < 10_000
 
 
+@pytest.mark.slow
 def test_rushifteval_has_its_published_words_and_periods(public_data):
     data = read_data(ChangeOptions.of(data="rushifteval"))
     assert data.periods == ["1700-1916", "1918-1990", "1992-2016"]

@@ -111,6 +111,7 @@ def test_an_unusable_language_is_named(cldf, other, message):
         read_word_list(cldf, ["n", other])
 
 
+@pytest.mark.slow
 def test_iecor_gives_its_known_counts_and_other_pairs_too(public_data):
     found = read_word_list("iecor")
     listed = {"listed_pairs": 173, "listed_cognates": 118, "loans": 13}

@@ -27,6 +27,7 @@ def corpus_of(tmp_path):
 SPANS = st.frozensets(st.integers(0, 7), min_size=1, max_size=5)
 
 
+@pytest.mark.slow
 @settings(max_examples=40, derandomize=True, deadline=None)
 @given(st.lists(SPANS, min_size=1, max_size=5, unique=True))
 def test_nested_crossing_and_gapped_mentions_are_read_as_udapi_wrote_them(tmp_path_factory, spans):
