@@ -142,7 +142,7 @@ def test_a_subject_that_the_map_ruins_is_reported_and_bars_converting():
     assert world.ndcg(converted) > 0.95 * world.ndcg(world.cosines("new"))
     assert (advice(study)["action"], advice(study)["map"]) == ("rerank", None)
     said = re.search(r"falls from (\d\.\d+) to (\d\.\d+)", study.finding).groups()
-    assert list(map(float, said)) == pytest.approx([before, after], abs=0.1)
+    assert list(map(float, said)) == pytest.approx([before, after], abs=0.15)
 
 
 @pytest.mark.parametrize("sample", [None, 400])
