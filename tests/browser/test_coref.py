@@ -1,9 +1,9 @@
 """Errors, changes and the reader on the demo, against counts made here from the study's vectors."""
 
+import re
 from collections import Counter
 from itertools import combinations
 
-import numpy as np
 import pytest
 from playwright.sync_api import expect
 from scipy.sparse.csgraph import connected_components
@@ -25,23 +25,16 @@ def study():
 
 @pytest.fixture(scope="module")
 def mapped(study):
-    return next(
-        result for result in study.results if result.kind == "mapped" and not result.variant
-    )
+    return next(result for result in study.results if result.mode == "mixed" and not result.variant)
 
 
 @pytest.fixture(scope="module")
 def place(mapped):
-    return {"study": DEMO, "source": mapped.source, "target": mapped.target, "t": THRESHOLD}
+    return {"study": DEMO, "result": mapped.name, "t": THRESHOLD}
 
 
 def clusters(study, space):
-    """Of a mapped space, those of the mixed one, which the pages open on."""
-    items = scored_mentions(study)
-    vectors = study.vectors(space, items.index)
-    if "mapped" in items:
-        native = study.vectors(study.result(space).target, items.index)
-        vectors = np.where(items[["mapped"]], vectors, native)
+    vectors = study.vectors(space, scored_mentions(study).index)
     return connected_components(cosine_similarity(vectors) > THRESHOLD)[1]
 
 
@@ -66,10 +59,10 @@ def test_a_bar_of_errors_lists_its_links_each_time_it_is_clicked(dashboard, stud
     expect(page.get_by_text(f"and misses {missed}.")).to_be_visible()
     for _ in range(2):
         count = click_row(dashboard, "errors", 0)
-        expect(page.get_by_role("columnheader", name="Cosine")).to_be_visible()
+        expect(page.get_by_role("columnheader", name="Score")).to_be_visible()
         expect(page.get_by_text(f"{count:,} in all.")).to_be_visible()
         dashboard.select("Show", "Fused gold clusters")
-        expect(page.get_by_role("columnheader", name="What this one link did")).to_be_visible()
+        expect(page.get_by_role("columnheader", name="Gold clusters that it fused")).to_be_visible()
 
 
 def test_the_changes_are_those_of_all_pairs(dashboard, study, mapped, place):
@@ -101,16 +94,20 @@ def test_the_reader_shows_a_cluster_that_then_holds_on_other_pages(dashboard, st
     expect(page.locator("article .mention.alone")).to_have_count(
         sum(sizes[label] == 1 for label in own["predicted"])
     )
-    expect(page.locator("article .mention.here.false")).to_have_text(clicked["label"])
-    expect(page.get_by_text(f"Mentions: {sizes[clicked['predicted']]},")).to_be_visible()
+    expect(page.locator("article .mention.picked.false")).to_have_text(clicked["label"])
+    expect(page.get_by_text(f"{sizes[clicked['predicted']]} mentions,")).to_be_visible()
 
     doc_id, text = list(texts.items())[-1]
     page.get_by_placeholder("Search every sentence").fill(text[:40].upper())
     page.keyboard.press("Enter")
     expect(page.get_by_text("Sentences that hold it: 1")).to_be_visible()
     page.locator(".st-key-hits mark").click()
-    expect(page.locator("article .found").first).to_be_visible()
+    expect(page.locator("article .found.picked").first).to_be_visible()
     expect(page.get_by_role("combobox", name="Document")).to_have_value(doc_id)
+    expect(page.locator(".st-key-hits mark.picked")).to_have_count(1)
+    dashboard.settle()
+    page.go_back()
+    expect(page.locator("article .mention.picked")).to_have_text(clicked["label"])
     dashboard.settle()
 
     page.get_by_role("link", name="Errors").click()
@@ -119,11 +116,33 @@ def test_the_reader_shows_a_cluster_that_then_holds_on_other_pages(dashboard, st
     expect(page.get_by_text("at this cluster's mentions")).to_have_count(0)
 
     page.go_back()
-    held = f"{mapped.name}{', mixed,' * ('mapped' in items)} at {THRESHOLD} (picked on test)"
+    held = f"{mapped.name} at {THRESHOLD} (picked on test)"
     expect(page.get_by_text("at this cluster's mentions")).to_contain_text(held)
     page.go_back()
-    expect(page.get_by_role("combobox", name="Document")).to_have_value(doc_id)
     expect(page.get_by_text("mentions to others")).to_contain_text(held)
-    page.go_back()
     expect(page.get_by_role("combobox", name="Document")).to_have_value(clicked["doc_id"])
-    expect(page.locator("article .mention.here")).to_have_text(clicked["label"])
+    expect(page.locator("article .mention.picked")).to_have_text(clicked["label"])
+
+
+def test_back_from_a_mention_returns_to_the_same_page_of_the_list(dashboard, place):
+    page = dashboard.open("errors", **place | {"t": 0.5}, page=2)
+    listed = page.locator(".mentions mark").all_text_contents()
+    page.locator(".mentions mark").first.click()
+    expect(page.locator("article .mention.picked").first).to_be_visible()
+    dashboard.settle()
+    page.go_back()
+    expect(page.get_by_role("columnheader", name="Gold clusters that it fused")).to_be_visible()
+    dashboard.settle()
+    assert "page=2" in page.url
+    assert page.locator(".mentions mark").all_text_contents() == listed
+
+
+def test_the_thesis_table_has_its_own_heading_and_the_download_is_what_is_shown(
+    dashboard, study, mapped, place
+):
+    page = dashboard.open("thresholds", **place, at="The thesis's three")
+    expect(page.get_by_role("heading", name="Every result at 0.6, 0.75 and 0.95")).to_be_visible()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Clusters as CoNLL").click()
+    numbers = set(re.findall(r"\t.*\((\d+)", download.value.path().read_text("utf-8")))
+    assert len(numbers) == len(set(clusters(study, mapped.name)))

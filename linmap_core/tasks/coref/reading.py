@@ -39,16 +39,20 @@ def pieces_of(text: str, spans: Sequence[Span]) -> Iterator[Piece]:
 
 
 def search(texts: Mapping[str, str], query: str) -> pd.DataFrame:
-    """A row for each sentence that holds the query, whose first match is `context[left:right]`."""
-    rows: dict[tuple[str, Span], tuple[str, str, int, int]] = {}
+    """A row for each sentence that holds the query.
+
+    Its first match is `context[left:right]`, and begins at `start` in its document.
+    """
+    rows: dict[tuple[str, Span], tuple[str, int, str, int, int]] = {}
     for doc_id, text in texts.items():
         found = spans_of(text, query)
         starts = sentence_starts(text) if found else []
         for start, end in found:
-            sentence = sentence_around(starts, start, end)
             low, high = context_around(starts, start, end)
-            rows.setdefault((doc_id, sentence), (doc_id, text[low:high], start - low, end - low))
-    return pd.DataFrame(list(rows.values()), columns=["doc_id", "context", "left", "right"])
+            hit = doc_id, start, text[low:high], start - low, end - low
+            rows.setdefault((doc_id, sentence_around(starts, start, end)), hit)
+    columns = ["doc_id", "start", "context", "left", "right"]
+    return pd.DataFrame(list(rows.values()), columns=columns)
 
 
 def wording_of(labels: Iterable[str], most: int = 3) -> str:

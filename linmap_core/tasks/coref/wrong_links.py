@@ -24,7 +24,7 @@ def kinded_links(study: Study, result: Result) -> pd.DataFrame:
     items, links = Mentions.of(study).frame, links_of(study, result.name)
     if "cluster" not in items:
         return links.assign(kind=pd.Categorical(["Link"] * len(links), ["Link"]))
-    is_right = _share(items, "cluster", links["first"], links["second"])
+    is_right = share_column(items, "cluster", links["first"], links["second"])
     kinds = np.where(is_right, "Coreferent", kinds_of(items, links["first"], links["second"]))
     present = [kind for kind in LINK_KINDS if (kinds == kind).any()]
     return links.assign(kind=pd.Categorical(kinds, ["Coreferent", *present]))
@@ -48,7 +48,9 @@ def wrong_links(selection: Selection) -> pd.DataFrame:
 
 def kinds_of(items: pd.DataFrame, first: ArrayLike, second: ArrayLike) -> Array:
     """Which of `LINK_KINDS` each pair of items is, by its lemmas and by its documents."""
-    lemma, document, topic = (_share(items, c, first, second) for c in ("lemma", "doc_id", "topic"))
+    lemma, document, topic = (
+        share_column(items, c, first, second) for c in ("lemma", "doc_id", "topic")
+    )
     place = np.select([document, topic], ["same document", "other document"], "other topic")
     return np.char.add(np.where(lemma, "Same lemma, ", "Other lemma, "), place)
 
@@ -86,7 +88,8 @@ def fusions(selection: Selection) -> pd.DataFrame:
     return table.sort_values("false_pairs", ascending=False, kind="stable", ignore_index=True)
 
 
-def _share(items: pd.DataFrame, column: str, first: ArrayLike, second: ArrayLike) -> Array:
+def share_column(items: pd.DataFrame, column: str, first: ArrayLike, second: ArrayLike) -> Array:
+    """Whether each pair of items has one value in this column."""
     codes = pd.factorize(items[column])[0]
     return np.asarray(codes[np.asarray(first, int)] == codes[np.asarray(second, int)])
 
@@ -98,7 +101,7 @@ def _kept_links(selection: Selection) -> pd.DataFrame:
 
 def _false_links(selection: Selection) -> pd.DataFrame:
     items, links = Mentions.of(selection.study).frame, _kept_links(selection)
-    return links[~_share(items, "cluster", links["first"], links["second"])]
+    return links[~share_column(items, "cluster", links["first"], links["second"])]
 
 
 def _missed_links(selection: Selection) -> pd.DataFrame:

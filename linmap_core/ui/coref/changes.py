@@ -1,186 +1,135 @@
 """What the map changed: the pairs and clusters that it broke and mended."""
 
-from itertools import product
-
 import numpy as np
 import pandas as pd
 import streamlit as st
 
-from linmap_core.plots.changes import (
-    NEWLY_FALSE,
-    NEWLY_MISSED,
-    SOURCE,
-    TARGET,
-    TERMS,
-    WAS_FALSE,
-    WAS_MISSED,
-    changes_chart,
-    changes_sentence,
-)
-from linmap_core.spaces import Array
-from linmap_core.study import Study
+from linmap_core.plots.changes import NEWLY_FALSE, NEWLY_MISSED, WAS_FALSE, WAS_MISSED
+from linmap_core.study import Selection, Study
 from linmap_core.tasks.coref.changes import MentionPairs, exact_clusters
-from linmap_core.tasks.coref.links import marked
 from linmap_core.tasks.coref.reading import wording_of
-from linmap_core.tasks.coref.views import scored_mentions
-from linmap_core.ui import address, selection
-from linmap_core.ui.controls import choice, paged
-from linmap_core.ui.coref.clusters import (
-    Cut,
-    clustered_names,
-    labels_of,
-    pick_cluster,
-    pick_cut,
-    selected_mention,
-)
-from linmap_core.ui.coref.mentions import pair_rows
+from linmap_core.tasks.coref.views import Mentions, scored_mentions
+from linmap_core.ui import selection
+from linmap_core.ui.controls import paged
+from linmap_core.ui.coref.clusters import clustered_names, counted, labels_of, pick_cluster
+from linmap_core.ui.coref.mentions import pair_rows, with_sentences
+from linmap_core.ui.shared import changes
 from linmap_core.ui.studies import per_study
-from linmap_core.ui.widgets import as_typed, chart, table, table_downloads
+from linmap_core.ui.widgets import as_typed, table, table_downloads
 
-_JOINED, _PARTED = "Joined by the map", "Parted by the map"
-# The clusterings that join a changed pair. The others leave it apart.
-_JOINERS = {
+# For each change, the clusterings that join such a pair. The others leave it apart.
+_JOINED_BY = {
     NEWLY_FALSE: {"mapped"},
     NEWLY_MISSED: {"native", "gold"},
     WAS_FALSE: {"native"},
     WAS_MISSED: {"mapped", "gold"},
 }
-_JOINERS_WITHOUT_GOLD = {_JOINED: {"mapped"}, _PARTED: {"native"}}
+_JOINED_BY_WITHOUT_GOLD = {"Joined by the map": {"mapped"}, "Parted by the map": {"native"}}
 _MOST_CLUSTERS, _MOST_DOWNLOADED = 500, 20_000
 
 
 def render(study: Study) -> None:
     """The counts, and then the clusters and the pairs behind one of them."""
-    names = [name for name in clustered_names(study) if study.result(name).kind == "mapped"]
-    if not names:
-        st.info("This study has no map. Run it with two or more models.")
-        return
-    items, leader = scored_mentions(study), study.leader("mapped")
     with st.container(horizontal=True, vertical_alignment="center"):
-        cut = pick_cut(study, names, leader.name if leader else None)
-        members = pick_cluster(study, cut)
-    natives, has_gold = _natives(study, cut), "cluster" in items
-    changes = _JOINERS if has_gold else _JOINERS_WITHOUT_GOLD
-    bars = {
-        f"{change}, against the {side}": (side, change)
-        for side, change in product(natives, changes)
-    }
-    sizes = {
-        bar: _pairs(study, cut, natives[side], change).count for bar, (side, change) in bars.items()
-    }
-    counts = pd.DataFrame(
-        [(*bars[bar], size) for bar, size in sizes.items()], columns=["against", "change", "count"]
-    )
-    if has_gold:
-        st.markdown(f"{changes_sentence(counts)} Click a bar to read its pairs.")
-    else:
-        st.markdown("With no gold clusters, a change is neither right nor wrong. Click a bar.")
-    above = st.container()
-    shown = choice(
-        "Show", bars, "change", next((bar for bar in bars if sizes[bar]), None), width=360
-    )
-    with above:
-        spaces = "; ".join(f"{side}: {own}" for side, own in ({"Mapped": cut} | natives).items())
-        chart(
-            changes_chart(counts, bars[shown]),
-            "changes",
-            as_typed(f"Two mentions in one cluster are put together. {TERMS * has_gold} {spaces}."),
-            lambda bar: address.update(change=f"{bar[1]}, against the {bar[0]}"),
-        )
-        if has_gold:
-            st.markdown(_whole_clusters(study, cut, natives))
-    side, change = bars[shown]
-    pairs = _pairs(study, cut, natives[side], change)
+        mapped = changes.pick_map(study, clustered_names(study))
+        if mapped is None:
+            return
+        members = pick_cluster(mapped)
+
+    def count(mapped: Selection, native: Selection) -> dict[str, int]:
+        return {change: pairs.count for change, pairs in _changed(mapped, native).items()}
+
+    native, change = changes.bars(mapped, count, "Two mentions in one cluster are put together.")
+    if Mentions.of(study).has_gold:
+        st.markdown(as_typed(_whole_clusters(mapped, native)))
+    pairs = _changed(mapped, native)[change]
     if not pairs.count:
         st.info("No pair changed in this way.")
         return
-    _clusters(items, pairs)
-    _listing(study, cut, pairs, members)
+    _list_clusters(mapped, pairs)
+    _list_pairs(mapped, pairs, members)
 
 
-def _natives(study: Study, cut: Cut) -> dict[str, Cut]:
-    mapped = study.result(cut.name)
-    own = {
-        r.source: r.name
-        for r in study.results
-        if r.source == r.target and r.variant == mapped.variant
-    }
-    ends = {SOURCE: mapped.source, TARGET: mapped.target}
-    return {side: Cut.selected(study, own[end]) for side, end in ends.items()}
+def _changed(mapped: Selection, native: Selection) -> dict[str, MentionPairs]:
+    """The pairs of each change, as positions among the scored mentions."""
+    return _changed_by_name(mapped.study, mapped.name, mapped.picked, native.name, native.picked)
 
 
 @per_study
-def _pairs(study: Study, mapped: Cut, native: Cut, change: str) -> MentionPairs:
-    items, joiners = scored_mentions(study), (_JOINERS | _JOINERS_WITHOUT_GOLD)[change]
-    labels = {"mapped": labels_of(study, mapped), "native": labels_of(study, native)}
-    if "cluster" in items:
-        labels["gold"] = pd.factorize(items["cluster"])[0]
-    together = [own for name, own in labels.items() if name in joiners]
-    return MentionPairs(together, [own for name, own in labels.items() if name not in joiners])
+def _changed_by_name(
+    study: Study, mapped: str, mapped_at: float | None, native: str, native_at: float | None
+) -> dict[str, MentionPairs]:
+    labels = {
+        "mapped": labels_of(Selection.of(study, mapped, mapped_at)).to_numpy(),
+        "native": labels_of(Selection.of(study, native, native_at)).to_numpy(),
+    }
+    joined_by = _JOINED_BY_WITHOUT_GOLD
+    if Mentions.of(study).has_gold:
+        labels["gold"], joined_by = pd.factorize(scored_mentions(study)["cluster"])[0], _JOINED_BY
+    return {
+        change: MentionPairs(
+            together=[labels[name] for name in labels if name in joiners],
+            apart=[labels[name] for name in labels if name not in joiners],
+        )
+        for change, joiners in joined_by.items()
+    }
 
 
-def _whole_clusters(study: Study, cut: Cut, natives: dict[str, Cut]) -> str:
-    gold = pd.factorize(scored_mentions(study)["cluster"])[0]
-    after = exact_clusters(gold, labels_of(study, cut))
-    before = {side: exact_clusters(gold, labels_of(study, own)) for side, own in natives.items()}
-    moves = (
-        f"{len(own - after):,} lost and {len(after - own):,} gained against the {side}"
-        for side, own in before.items()
-    )
+def _whole_clusters(mapped: Selection, native: Selection) -> str:
+    gold = pd.factorize(scored_mentions(mapped.study)["cluster"])[0]
+    after, before = (exact_clusters(gold, labels_of(one).to_numpy()) for one in (mapped, native))
     return (
-        f"Of {len(exact_clusters(gold, gold)):,} gold clusters with two or more mentions, the "
-        f"mapped space gets {len(after):,} exactly right: {', and '.join(moves)}."
+        f"Of {len(exact_clusters(gold, gold)):,} gold clusters with two or more mentions, the map "
+        f"gets {len(after):,} exactly right. Against {native.name}, it loses "
+        f"{len(before - after):,} and gains {len(after - before):,}."
     )
 
 
-def _clusters(items: pd.DataFrame, pairs: MentionPairs) -> None:
-    every = pairs.by_host()
+def _list_clusters(mapped: Selection, pairs: MentionPairs) -> None:
+    items, every = scored_mentions(mapped.study), pairs.by_host()
     hosts = every.head(_MOST_CLUSTERS)
+    members = [items.index[rows] for rows in hosts["mentions"]]
     frame = pd.DataFrame(
         {
             "Pairs": hosts["pairs"],
-            "Mentions": hosts["mentions"].map(len),
-            "Words": [wording_of(items["label"].iloc[rows], 5) for rows in hosts["mentions"]],
+            "Mentions": list(map(len, members)),
+            "Words": [wording_of(items["label"][rows], 5) for rows in members],
         }
     )
-
-    def picked() -> None:
-        for row, _ in st.session_state["table_changed-clusters"]["selection"]["cells"]:
-            selection.select(item=items.index[hosts["mentions"].iloc[row][0]], cluster="")
-        # A cell that stayed selected could not be clicked again.
-        st.session_state["table_changed-clusters"] = {"selection": {"cells": []}}
-
-    listed = f"The first {len(hosts):,} of" if len(hosts) < len(every) else "All"
+    listed = counted(len(every), "cluster")
+    if len(hosts) < len(every):
+        listed = f"The first {len(hosts):,} of {listed}"
     table(
         frame,
         "changed-clusters",
-        f"{listed} {len(every):,} clusters that hold these pairs. Click one for its pairs alone.",
-        on_select=picked,
-        selection_mode="single-cell",
+        f"{listed} with these pairs. Click one for its pairs alone.",
+        on_pick=lambda row: selection.select(item=members[row][0], cluster=None, page=None),
+        picked=next((row for row, rows in enumerate(members) if mapped.item in rows), None),
         height=min(38 + 35 * len(frame), 190),
     )
 
 
-def _listing(study: Study, cut: Cut, pairs: MentionPairs, members: Array | None) -> None:
-    items = scored_mentions(study)
+def _list_pairs(mapped: Selection, pairs: MentionPairs, members: pd.Index | None) -> None:
+    positions = scored_mentions(mapped.study).index
     if members is not None:
-        changed, mention = pairs.partners > 0, selected_mention(items)
-        seeds = [mention] if mention is not None and changed[mention] else members & changed
-        pairs = pairs.within(np.unique(pairs.hosts[seeds]))
+        changed = positions[pairs.partners > 0]
+        wanted = [mapped.item] if mapped.item in changed else members.intersection(changed)
+        pairs = pairs.within(np.unique(pairs.hosts[positions.get_indexer(pd.Index(wanted))]))
         if not pairs.count:
-            st.info("The selected cluster has none of these pairs. Let go of it, or click another.")
+            st.info("The selected cluster has none of these pairs. Clear it, or click another.")
             return
+
+    def listed(start: int, stop: int) -> pd.DataFrame:
+        found = pairs.listed(start, stop)
+        return pd.DataFrame({end: positions[found[end]] for end in found})
+
     rows = st.container()
     page = paged(pairs.count)
     with rows:
-        pair_rows(study, cut.name, pairs.listed(page.start, page.stop))
-
-    def every_pair() -> pd.DataFrame:
-        listed = pairs.listed(0, _MOST_DOWNLOADED)
-        return pd.DataFrame({end: marked(items.iloc[listed[end]]) for end in listed})
-
-    cut_short = f" The files hold the first {_MOST_DOWNLOADED:,}." * (
-        pairs.count > _MOST_DOWNLOADED
+        pair_rows(mapped, listed(page.start, page.stop))
+    caption = f"{pairs.count:,} in {'all' if members is None else 'the selected cluster'}."
+    if pairs.count > _MOST_DOWNLOADED:
+        caption += f" The files hold the first {_MOST_DOWNLOADED:,}."
+    table_downloads(
+        lambda: with_sentences(mapped.study, listed(0, _MOST_DOWNLOADED)), "changed-pairs", caption
     )
-    where = "all" if members is None else "the selected cluster"
-    table_downloads(every_pair, "changed-pairs", f"{pairs.count:,} in {where}.{cut_short}")

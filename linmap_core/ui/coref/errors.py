@@ -1,97 +1,122 @@
 """Errors: false and missed links in their sentences, and the links that fused gold clusters."""
 
 from html import escape
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from linmap_core.plots.breakdown import breakdown_chart
-from linmap_core.study import Study
-from linmap_core.tasks.coref.links import FALSE_LINK, MISSED_LINK, fusions, marked
-from linmap_core.tasks.coref.reading import sides_of, wording_of
-from linmap_core.tasks.coref.views import scored_mentions, tree_of
-from linmap_core.ui import address
+from linmap_core.plots.breakdown import breakdown_chart, error_counts
+from linmap_core.study import Selection, Study
+from linmap_core.tasks.coref.reading import wording_of
+from linmap_core.tasks.coref.views import Mentions, scored_mentions
+from linmap_core.tasks.coref.wrong_links import FALSE_LINK, fusions, share_column
+from linmap_core.ui import address, selection
 from linmap_core.ui.controls import choice, paged
 from linmap_core.ui.coref.clusters import (
     LINK_TERMS,
-    Cut,
     clustered_names,
+    counted,
     errors_of,
     pick_cluster,
-    pick_cut,
     touching,
 )
-from linmap_core.ui.coref.mentions import pair_rows
+from linmap_core.ui.coref.mentions import pair_rows, with_sentences
 from linmap_core.ui.studies import per_study
 from linmap_core.ui.widgets import as_typed, chart, table_downloads
 
 _FUSED = "Fused gold clusters"
 _KINDS = (
-    "A link takes the first kind that fits its two mentions: they are from different topics, from "
-    "one document, or have one lemma (dictionary form). The rest are Other."
+    "Each bar says whether a link's two mentions have one lemma (dictionary form), and whether "
+    "they stand in one document, in two of one topic, or in two topics."
 )
 
 
 def render(study: Study) -> None:
     """The counts by kind, and then the links behind one of them."""
-    items, names = scored_mentions(study), clustered_names(study)
-    if "cluster" not in items or not names:
+    names = clustered_names(study)
+    if not Mentions.of(study).has_gold or not names:
         st.info("Errors need gold clusters and a model. Add a cluster column, and run again.")
         return
     with st.container(horizontal=True, vertical_alignment="center"):
-        cut = pick_cut(study, names)
-        members = pick_cluster(study, cut)
-    links = touching(errors_of(study, cut), members)
+        selected = selection.pick(study, names, width=300, label_visibility="collapsed")
+        members = pick_cluster(selected)
+    links = touching(errors_of(selected), members)
     where = "" if members is None else " at this cluster's mentions"
     if links.empty:
-        st.success(as_typed(f"{cut} has no false link and misses none{where}."))
+        st.success(as_typed(f"{selected.title} has no false link and misses none{where}."))
         return
-    false, missed = (int((links["error"] == error).sum()) for error in (FALSE_LINK, MISSED_LINK))
-    made = f"{false:,} false link{'s' * (false != 1)}"
-    st.markdown(as_typed(f"{cut} makes {made} and misses {missed:,}{where}. Click a bar to read."))
+    st.markdown(as_typed(f"{_summary(selected, links, where)} Click a bar to read its links."))
 
-    counts = links.groupby(["error", "kind"]).size().reset_index(name="count")
-    bars = {f"{row.error}: {row.kind}": (row.error, row.kind) for row in counts.itertuples()}
+    bars = {f"{error}: {kind}": (error, kind) for error, kind in error_counts(links).index}
+    lists = [_FUSED, *bars] if (links["error"] == FALSE_LINK).any() else list(bars)
     above = st.container()
-    shown = choice("Show", [*[_FUSED] * (false > 0), *bars], "error", width=330)
+    shown = choice("Show", lists, "error", width=400)
     with above:
         chart(
-            breakdown_chart(counts, bars.get(shown)),
+            breakdown_chart(links, bars.get(shown)),
             "errors",
             f"{LINK_TERMS} {_KINDS}",
-            lambda clicked: address.update(error=": ".join(clicked)),
+            lambda bar: address.update(error=": ".join(bar)),
+            least_width=560,
         )
     if shown == _FUSED:
-        st.caption(
-            "Each of these links joined two clusters that different gold clusters led, the most "
-            "harmful first. The link itself may be right, if an earlier one led its mention astray."
-        )
-        _listing(study, cut, touching(_fusions(study, cut), members), shown)
+        _list_fusions(selected, touching(_fusions(study, selected.name, selected.picked), members))
     else:
-        _listing(study, cut, links[links["error"] + ": " + links["kind"] == shown], shown)
+        error, kind = bars[shown]
+        _list_links(selected, links[(links["error"] == error) & (links["kind"] == kind)])
+
+
+def _summary(selected: Selection, links: pd.DataFrame, where: str) -> str:
+    false = links[links["error"] == FALSE_LINK]
+    made, missed = counted(len(false), "false link"), len(links) - len(false)
+    sentence = f"{selected.title} makes {made} and misses {missed:,}{where}."
+    if len(false) < 2:
+        return sentence
+    items = Mentions.of(selected.study).frame
+    share = share_column(items, "lemma", false["first"], false["second"]).mean()
+    return f"{sentence} Of the false links, {share:.0%} join two mentions of one lemma."
 
 
 @per_study
-def _fusions(study: Study, cut: Cut) -> pd.DataFrame:
-    return fusions(scored_mentions(study), tree_of(study, cut.name, cut.mixed), cut.threshold)
+def _fusions(study: Study, name: str, threshold: float | None) -> pd.DataFrame:
+    return fusions(Selection.of(study, name, threshold))
 
 
-def _listing(study: Study, cut: Cut, links: pd.DataFrame, shown: str) -> None:
-    items, tree = scored_mentions(study), tree_of(study, cut.name, cut.mixed)
+def _list_fusions(selected: Selection, links: pd.DataFrame) -> None:
+    st.caption(
+        "Each false link fuses two gold clusters, and puts all that was linked to either into one "
+        "predicted cluster. Those that made the most false pairs come first."
+    )
+    items = scored_mentions(selected.study)
 
-    def story(link: dict[str, int]) -> str:
-        sides = sides_of(tree, link["first"], link["second"])
-        one, other = (escape(wording_of(items["label"].iloc[side], 2)) for side in sides)
-        pairs = f"{link['false_pairs']:,} false pair{'s' * (link['false_pairs'] != 1)}"
-        return f"<b>{pairs}</b> at {link['score']:.3f}<br>Joined {one}<br>with {other}"
+    def described(gold: str) -> str:
+        words = wording_of(items["label"][items["cluster"] == gold], 2)
+        return f"<b>{escape(gold)}</b> <small>{escape(words)}</small>"
+
+    def story(link: dict[Any, Any]) -> str:
+        sizes = f"{link['first_size']:,} and {link['second_size']:,}"
+        return (
+            f"{described(link['first_gold'])}<br>{described(link['second_gold'])}<br>"
+            f"{counted(link['false_pairs'], 'false pair')}, from clusters of {sizes}, "
+            f"at {link['score']:.3f}"
+        )
 
     rows = st.container()
     page = links[paged(len(links))]
-    if shown == _FUSED:
-        heading, width, notes = "What this one link did", 32, map(story, page.to_dict("records"))
-    else:
-        heading, width, notes = "Cosine", 8, map("{:.3f}".format, page["score"])
+    stories = [story(link) for link in page.to_dict("records")]
     with rows:
-        pair_rows(study, cut.name, page.assign(**{heading: list(notes)}), {heading: width})
-    sentences = {end: marked(items.iloc[links[end]]) for end in ("first", "second")}
-    table_downloads(links.assign(**sentences), "links", f"{len(links):,} in all.")
+        pair_rows(selected, page, ("Gold clusters that it fused", 36, stories))
+    table_downloads(lambda: with_sentences(selected.study, links), "fusions", _total(links))
+
+
+def _list_links(selected: Selection, links: pd.DataFrame) -> None:
+    rows = st.container()
+    page = links[paged(len(links))]
+    with rows:
+        pair_rows(selected, page, ("Score", 8, [f"{score:.3f}" for score in page["score"]]))
+    table_downloads(lambda: with_sentences(selected.study, links), "links", _total(links))
+
+
+def _total(links: pd.DataFrame) -> str:
+    return f"{len(links):,} in all."

@@ -1,14 +1,14 @@
 """Mentions shown in their sentences. A click on one opens it in the reader."""
 
-from collections.abc import Mapping
 from html import escape
 from importlib.resources import files
 
 import pandas as pd
 import streamlit as st
 
-from linmap_core.study import Study
-from linmap_core.tasks.coref.views import scored_mentions
+from linmap_core.study import Selection, Study
+from linmap_core.tasks.coref.reading import marked
+from linmap_core.tasks.coref.views import Mentions
 from linmap_core.ui import address, selection
 
 _STYLE = files(__package__).joinpath("mentions.css").read_text("utf-8")
@@ -26,7 +26,8 @@ export default function ({ data, parentElement }) {
   };
   if (root.shown === data) return;
   root.innerHTML = root.shown = data;
-  const text = root.querySelector("article"), place = text?.querySelector(".here");
+  const text = root.querySelector("article");
+  const place = text?.querySelector(".picked") ?? text?.querySelector(".found");
   if (place) text.scrollTop = place.offsetTop - text.clientHeight / 2;
 }
 """
@@ -38,15 +39,21 @@ def reader_href(**fields: object) -> str:
     return escape(address.href("reader", selection.link(**fields)))
 
 
-def in_sentence(item: pd.Series, href: str = "") -> str:
-    """A row of `Mentions` as HTML. Its mention links to `href`, or else to itself in the reader."""
+def in_sentence(item: pd.Series, href: str, is_picked: bool = False) -> str:
+    """A row of `Mentions` or a search hit as HTML. Its words link to `href`."""
     text, left, right = item["context"], item["left"], item["right"]
-    before, mention, after = map(escape, (text[:left], text[left:right], text[right:]))
-    link = (
-        f'<a href="{href or reader_href(item=item.name, cluster="")}" title="Open in the reader">'
-    )
+    before, words, after = map(escape, (text[:left], text[left:right], text[right:]))
+    link = f'<a href="{href}" title="Open in the reader">'
+    mark = '<mark class="picked">' if is_picked else "<mark>"
     source = f"<small>{escape(item['doc_id'])}</small>"
-    return f"{before}{link}<mark>{mention}</mark></a>{after} {link}{source}</a>"
+    return f"{before}{link}{mark}{words}</mark></a>{after} {link}{source}</a>"
+
+
+def with_sentences(study: Study, pairs: pd.DataFrame) -> pd.DataFrame:
+    """The pairs for a download, with each of their mentions marked in its sentence."""
+    items = Mentions.of(study).frame
+    sentences = {f"{end}_sentence": marked(items.iloc[pairs[end]]) for end in ("first", "second")}
+    return pairs.assign(**sentences)
 
 
 def mention_rows(widths: dict[str, int], rows: list[list[str]], key: str = "mentions") -> None:
@@ -57,26 +64,24 @@ def mention_rows(widths: dict[str, int], rows: list[list[str]], key: str = "ment
 
 
 def pair_rows(
-    study: Study, name: str, pairs: pd.DataFrame, notes: Mapping[str, int] | None = None
+    selected: Selection, pairs: pd.DataFrame, notes: tuple[str, int, list[str]] | None = None
 ) -> None:
-    """`pairs` has the positions `first` and `second` among the scored mentions.
+    """`pairs` has the positions `first` and `second`. The reader opens on the `selected` result.
 
-    The reader opens on the result `name`. `notes` names the columns of HTML that go before the two
-    mentions, with their widths.
+    `notes` are the heading, the width and the HTML cells of a column before the two mentions.
     """
-    items, place, widths = (
-        scored_mentions(study),
-        selection.place_of(study, name),
-        dict(notes or {}),
-    )
+    items = Mentions.of(selected.study).frame
 
     def cell(at: int) -> str:
-        return in_sentence(items.iloc[at], reader_href(item=items.index[at], cluster="", **place))
+        href = reader_href(result=selected.name, item=at, cluster=None)
+        return in_sentence(items.iloc[at], href, is_picked=at == selected.item)
 
-    rows = [
-        [*(pair[note] for note in widths), cell(pair["first"]), cell(pair["second"])]
-        for pair in pairs.to_dict("records")
-    ]
+    rows = [[cell(a), cell(b)] for a, b in zip(pairs["first"], pairs["second"], strict=True)]
+    widths = {}
+    if notes:
+        heading, width, cells = notes
+        widths[heading] = width
+        rows = [[note, *row] for note, row in zip(cells, rows, strict=True)]
     half = (100 - sum(widths.values())) // 2
     mention_rows(widths | {"One mention": half, "The other": half}, rows, "pairs")
 

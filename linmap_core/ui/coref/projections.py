@@ -1,31 +1,21 @@
-"""Projections, coloured by gold or predicted cluster."""
+"""Projections, coloured by gold cluster, predicted cluster or document."""
 
 import pandas as pd
 
-from linmap_core.study import Study
-from linmap_core.study.views import Sweeps
-from linmap_core.tasks.coref.views import Mentions, scored_mentions, tree_of
-from linmap_core.ui import selection
+from linmap_core.study import Selection, Study
+from linmap_core.tasks.coref.views import Mentions
+from linmap_core.ui.coref.clusters import labels_of
 from linmap_core.ui.shared import projections
 
 
 def render(study: Study) -> None:
-    colourings: dict[str, projections.Colouring] = {
-        "Gold cluster": lambda study, _: Mentions.of(study).frame["cluster"],
-        "Predicted cluster": _predicted,
-        "Document": lambda study, _: Mentions.of(study).frame["doc_id"],
-    }
-    if not Mentions.of(study).has_gold:
-        del colourings["Gold cluster"]
+    colourings = {}
+    if Mentions.of(study).has_gold:
+        colourings["Gold cluster"] = projections.by_column(study, "cluster")
+    colourings["Predicted cluster"] = projections.Colouring(_predicted, named_by_words=True)
+    colourings["Document"] = projections.by_column(study, "doc_id")
     projections.render(study, colourings)
 
 
-def _predicted(study: Study, space: str) -> pd.Series:
-    """The clusters of the space's first result, at the threshold on screen."""
-    swept = Sweeps.of(study).names
-    name = next(
-        r.name for r in study.results if r.name in swept and space in (r.facts.space, r.name)
-    )
-    mixed = selection.mixed(study, name)
-    labels = tree_of(study, name, mixed).cut(selection.threshold(study, name, mixed)[0] or 0)
-    return pd.Series(labels, scored_mentions(study).index)
+def _predicted(selected: Selection | None) -> pd.Series:
+    return labels_of(selected) if selected else pd.Series(dtype=int)

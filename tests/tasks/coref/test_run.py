@@ -109,7 +109,7 @@ def test_a_space_that_is_constant_on_the_chosen_mentions_is_refused(small, menti
 def test_vectors_whose_words_are_in_another_order_are_refused(small, mention_rows, tmp_path):
     words = [row.text[row.start : row.end] for row in mention_rows.itertuples()]
     np.savez(tmp_path / "v.npz", words=words[1:] + words[:1], vectors=np.load(small[1]["clean"]))
-    with pytest.raises(InputError, match="row 1: is 'ended', where mentions.csv has 'began'"):
+    with pytest.raises(InputError, match=r"row 1: is 'ended', where .* has 'began'"):
         linmap.run("coref", small[0], vectors={"v": tmp_path / "v.npz"})
 
 
