@@ -68,13 +68,15 @@ class MentionPairs:
 def exact_clusters(gold: Array, predicted: Array) -> set[int]:
     """The gold clusters of two or more mentions that are predicted whole, with nothing added."""
     both = _overlaps([gold, predicted])
-    in_gold, in_predicted, in_both = (np.bincount(own)[own] for own in (gold, predicted, both))
+    in_gold, in_predicted, in_both = (
+        np.bincount(labels)[labels] for labels in (gold, predicted, both)
+    )
     return set(gold[(in_gold > 1) & (in_gold == in_both) & (in_predicted == in_both)].tolist())
 
 
 def _overlaps(clusterings: Sequence[Array]) -> Array:
     """Labels from 0 that two mentions share only if they share a label in every clustering."""
     labels = np.zeros(len(clusterings[0]), np.int64)
-    for own in clusterings:
-        labels = pd.factorize(labels * (int(own.max()) + 1) + own)[0]
+    for clustering in clusterings:
+        labels = pd.factorize(labels * (int(clustering.max()) + 1) + clustering)[0]
     return labels

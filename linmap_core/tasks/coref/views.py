@@ -10,7 +10,7 @@ import pandas as pd
 from linmap_core.errors import InputError
 from linmap_core.study import Selection, Study
 from linmap_core.study.records import Record
-from linmap_core.study.views import ByResult, Items, Sweeps, TableView
+from linmap_core.study.views import ByResult, Items, TableView
 from linmap_core.tasks.coref.clustering.tree import Tree
 from linmap_core.tasks.coref.mentions import baseline_labels
 
@@ -145,19 +145,3 @@ def predicted_clusters(selection: Selection) -> pd.Series:
     if threshold is not None:
         raise InputError(f"The baseline {name} has no threshold. Leave it out, or name a space.")
     return pd.Series(labels, mentions.index)
-
-
-# OLD, to be deleted with plots/scored_space.py.
-MIXED_LABEL = ", mixed"
-
-
-class MixedSweeps(Sweeps):
-    key = "mixed_sweeps"
-
-
-class MixedSimilarities(TableView):
-    key, columns = "mixed_similarities", ()
-
-
-def threshold_of(result: Any, mixed: bool = False) -> float:
-    return result.threshold or 0.0

@@ -115,7 +115,8 @@ def test_using_a_study_gives_its_clusters_on_unlabelled_mentions(trained, mentio
     assert [r.name for r in applied.results] == [
         r.name for r in study.results if r.kind != "baseline"
     ]
-    for result in applied.results:
+    # Which documents a mixed space maps depends on the stories, which gold clusters define.
+    for result in (r for r in applied.results if r.mode != "mixed"):
         then, now = (tree_of(s, result.name).cut(result.threshold) for s in (study, applied))
         assert result.threshold == study.result(result.name).threshold
         assert adjusted_rand_score(then, now) == 1

@@ -73,8 +73,8 @@ def mention_groups(
     tuning = ~items["scored"].to_numpy()
     gold, lemmas = pd.factorize(items["cluster"][tuning])[0], items["lemma"][tuning]
     scores = [
-        score_labels(gold, same_lemma(lemmas, own[tuning]), singletons)["conll_f1"]
-        for own in groups
+        score_labels(gold, same_lemma(lemmas, grouping[tuning]), singletons)["conll_f1"]
+        for grouping in groups
     ]
     return groups[np.argmax(scores)], candidates[int(np.argmax(scores))]
 

@@ -169,16 +169,16 @@ def _parts(file: File, block: str, rows: list[_Row], layout: _Layout) -> list[Pa
     )
 
     def document(row: _Row) -> str:
-        own, part = division(row) if layout.document is not None else (name, str(number))
-        return unquote(own) + (f" part {part}" if part.strip("0-_") and not by_sentence else "")
+        doc_id, part = division(row) if layout.document is not None else (name, str(number))
+        return unquote(doc_id) + (f" part {part}" if part.strip("0-_") and not by_sentence else "")
 
     parts, brackets = [], []
     for doc_id, run in groupby(rows, document):
-        own = list(run)
-        tokens = [Token(cell(r, layout.word), (r.sentence, division(r)), r.place) for r in own]
+        lines = list(run)
+        tokens = [Token(cell(r, layout.word), (r.sentence, division(r)), r.place) for r in lines]
         part = Part(file, doc_id, block or " ", dict(enumerate(tokens)))
-        parts.append(replace(part, topic=cell(own[0], layout.topic)))
-        brackets.append([marks[row.place] for row in own])
+        parts.append(replace(part, topic=cell(lines[0], layout.topic)))
+        brackets.append([marks[row.place] for row in lines])
     if len(parts) == 1:
         parts = [replace(parts[0], alias=f"{name}_{number}")]
     return _marked(parts, brackets)
@@ -220,8 +220,8 @@ def _marked(parts: list[Part], brackets: list[list[list[Bracket]]]) -> list[Part
     """As in the reference scorer, a repeated span stays in the cluster that is named first."""
     names = dict.fromkeys(name for part in brackets for token in part for name, *_ in token)
     rank = {name: at for at, name in enumerate(names)}
-    for part, own in zip(parts, brackets, strict=True):
-        spans = paired(part.file, zip((t.place for t in part.tokens.values()), own, strict=True))
+    for part, marks in zip(parts, brackets, strict=True):
+        spans = paired(part.file, zip((t.place for t in part.tokens.values()), marks, strict=True))
         for name, first, last, place in sorted(spans, key=lambda span: rank[span[0]]):
             part.mentions.append(TokenMention(tuple(range(first, last + 1)), name, place))
     return without_repeats(parts)

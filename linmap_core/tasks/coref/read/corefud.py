@@ -123,13 +123,13 @@ def _brackets(file: File, place: str, entity: str, fields: list[str]) -> list[Br
     at = next((at for at, name in enumerate(fields) if name in ("eid", "GRP")), None)
     for opens, body, closes in _BRACKET.findall(entity):
         values = body.split("-")
-        own = at if opens or len(values) > 1 else 0
-        if own is None or own >= len(values) or not (opens or closes):
+        id_at = at if opens or len(values) > 1 else 0
+        if id_at is None or id_at >= len(values) or not (opens or closes):
             raise InputError(
                 f"{file}, {place}: Entity={entity[:40]!r} has no bracket with an id. Write it as "
                 "(e1-person or e1), and name eid or GRP among the fields in '# global.Entity'."
             )
-        brackets.append((values[own], bool(opens), bool(closes)))
+        brackets.append((values[id_at], bool(opens), bool(closes)))
     return brackets
 
 
@@ -156,9 +156,9 @@ def _mentions(file: File, document: _Document) -> list[TokenMention]:
             raise _lost_piece(file, starts[0][1], f"{name}[{index}/{total}]")
     mentions = []
     for name, nodes, place in whole:
-        own = [document.nodes[at] for at in nodes]
-        words = tuple(node for node in own if isinstance(node, int))
-        zeros = tuple(node for node in own if isinstance(node, tuple))
+        inside = [document.nodes[at] for at in nodes]
+        words = tuple(node for node in inside if isinstance(node, int))
+        zeros = tuple(node for node in inside if isinstance(node, tuple))
         mentions.append(TokenMention(words, name, place, zeros))
     return mentions
 
@@ -170,12 +170,14 @@ def _lost_piece(file: File, place: str, piece: str) -> InputError:
 def _linked_across(file: File, parts: list[Part]) -> bool:
     """By the format, an eid names one entity in the whole file. Some writers start again."""
     ids = [{m.cluster or "" for m in part.mentions} for part in parts if part.mentions]
-    shared = [name for name, count in Counter(n for own in ids for n in own).items() if count > 1]
+    shared = [
+        name for name, count in Counter(n for names in ids for n in names).items() if count > 1
+    ]
     if not shared:
         return False
-    numbers = [{re.sub(r"^\D*", "", name) for name in own} for own in ids]
+    numbers = [{re.sub(r"^\D*", "", name) for name in names} for names in ids]
     restarts = any(
-        all(own == set(map(str, range(start, start + len(own)))) for own in numbers)
+        all(names == set(map(str, range(start, start + len(names)))) for names in numbers)
         for start in (0, 1)
     )
     reading = (

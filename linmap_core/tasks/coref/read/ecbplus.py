@@ -109,11 +109,11 @@ def _article(
     clusters = dict(_clusters(root, file.stem))
     found = []
     for markable, anchors in markables:
-        own = markable.attrib["m_id"]
+        markable_id = markable.attrib["m_id"]
         found.append(
             (
                 spans_of((position[token] for token in anchors), spans),
-                clusters.get(own, f"{file.stem}/m{own}"),
+                clusters.get(markable_id, f"{file.stem}/m{markable_id}"),
                 "event" if markable.tag.startswith(("ACTION", "NEG_ACTION")) else "entity",
             )
         )

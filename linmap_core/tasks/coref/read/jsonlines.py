@@ -35,8 +35,8 @@ def read_jsonlines(file: File, text: str, role: Role) -> list[Part]:
         for cluster, spans in enumerate(record.nested(source, int, 3, "[[[0, 1], [6, 6]]]")):
             for span in spans:
                 first, last = _span(record, span, starts, ends_after)
-                own = tuple(range(word_of[first], word_of[last] + 1))
-                mentions.append(TokenMention(own, str(cluster), record.place))
+                words = tuple(range(word_of[first], word_of[last] + 1))
+                mentions.append(TokenMention(words, str(cluster), record.place))
                 widths += [] if ends_after else [last - first + 1]
         name = _name(record) or f"{file.stem if role == 'corpus' else 'document'} {number}"
         parts.append(Part(file, name, f"{number}", dict(enumerate(tokens)), mentions))
@@ -76,8 +76,8 @@ def _tokens(record: Record, sentences: list[list[str]]) -> tuple[list[Token], Se
     if name := record.first("sentence_map", "sent_id"):
         sentence_of = for_each_piece(name)
     if not record.first("subtoken_map"):
-        own = zip(pieces, sentence_of, strict=True)
-        return [Token(word.strip(), at, record.place) for word, at in own], range(len(pieces))
+        placed = zip(pieces, sentence_of, strict=True)
+        return [Token(word.strip(), at, record.place) for word, at in placed], range(len(pieces))
     tokens: list[Token] = []
     word_of = []
     for _, run in groupby(range(len(pieces)), for_each_piece("subtoken_map").__getitem__):

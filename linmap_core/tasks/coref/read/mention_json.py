@@ -64,7 +64,9 @@ def read_mention_json(file: File, text: str, role: Role) -> list[Part]:
                 "count from 0 in mention_context, or as the file of tokens counts."
             )
         cluster = str(record.get(*fields)).strip() if record.first(*fields) else ""
-        mention = TokenMention(numbers, cluster or None, record.place, (), count - 1, _own(record))
+        mention = TokenMention(
+            numbers, cluster or None, record.place, (), count - 1, _fields(record)
+        )
         part.mentions.append(mention)
         if part.whole and said and not _same_words(said, part.words(mention)):
             misses.append(f"{record.place} says {said[:40]!r}, not {part.words(mention)[:40]!r}")
@@ -100,7 +102,7 @@ def _document(record: Record) -> str:
     return str(record.get("doc_id")).removesuffix(".xml")
 
 
-def _own(record: Record) -> dict[str, str]:
+def _fields(record: Record) -> dict[str, str]:
     """Its fields as text, less its document's tokens, and an id that is kept as it stands."""
     cells = {
         name: value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

@@ -37,7 +37,7 @@ class TokenMention:
     cluster: its id in the file. None for a mention that is linked to no other.
     zeros: the empty nodes in it, each as the token that it follows and its rank there.
     row: its position in a file that lists mentions. Others count in the order of the text.
-    own: what such a file says of it, by field.
+    fields: what such a file says of it, by field.
     """
 
     tokens: tuple[int, ...]
@@ -45,7 +45,7 @@ class TokenMention:
     place: str
     zeros: tuple[tuple[int, int], ...] = ()
     row: int = 0
-    own: Mapping[str, str] = field(default_factory=dict, compare=False)
+    fields: Mapping[str, str] = field(default_factory=dict, compare=False)
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count, groupby
 
@@ -25,6 +25,18 @@ class Source:
     parts: list[Part]
     split: str = ""
     type: str = ""
+
+
+@dataclass(frozen=True)
+class _Placed:
+    """A mention with its characters in a document. `prefix` makes its cluster's id unique."""
+
+    source: Source
+    part: Part
+    doc_id: str
+    prefix: str
+    mention: TokenMention
+    spans: tuple[Span, ...]
 
 
 def join_tokens(tokens: Iterable[Token]) -> tuple[str, list[Span]]:
@@ -58,53 +70,65 @@ def spans_of(positions: Iterable[int], spans: Sequence[Span]) -> tuple[Span, ...
 def as_corpus(title: str, sources: Sequence[Source]) -> Corpus:
     """Mentions count file by file: as a file lists them, or else in the order of its text."""
     documents: dict[str, Document] = {}
-    kept: dict[Hashable, Mention] = {}
     scopes: dict[Hashable, int] = {}
-    labelled = any(m.cluster for s in sources for part in s.parts for m in part.mentions)
-    rows: list[Mapping[str, str]] = []
-    wordless, repeats, dropped, renamed = [], [], [], []
+    placed: list[_Placed] = []
     for number, source in enumerate(sources):
-        found, own = [], set()
-        for part in _documents(source.parts):
-            text, mentions = _text_and_spans(part)
-            # Files of events and of entities share their documents.
-            names = (f"{part.document} ({n})" if n > 1 else part.document for n in count(1))
-            document = Document(text, part.topic)
-            doc_id = next(
-                n for n in names if n not in own and documents.setdefault(n, document).text == text
+        found = []
+        for part, doc_id, mentions in _added_documents(title, source, documents):
+            prefix = (
+                f"{scopes.setdefault((number, part.scope), len(scopes))}/" if part.scope else ""
             )
-            own.add(doc_id)
-            renamed += [part.document] if doc_id != part.document else []
-            scope = f"{scopes.setdefault((number, part.scope), len(scopes))}/" if part.scope else ""
-            for mention, spans in mentions:
-                if spans:
-                    found.append((part, doc_id, scope, mention, spans))
-                else:
-                    wordless.append((part, mention))
-        for part, doc_id, scope, mention, spans in sorted(found, key=lambda entry: entry[3].row):
-            row = len(rows)
-            rows.append(mention.own)
-            # Ids are stripped, so one that ends in a space cannot collide with the file's.
-            cluster = scope + (mention.cluster or f"singleton {row + 1} ") if labelled else None
-            new = Mention(doc_id, spans, cluster, source.type, source.split, row)
-            if kept.setdefault((doc_id, spans, source.type), new) is not new:
-                repeats.append((part, mention))
-                dropped.append(new)
-    if wordless and not kept:
+            found += [_Placed(source, part, doc_id, prefix, m, spans) for m, spans in mentions]
+        placed += sorted(found, key=lambda one: one.mention.row)
+    worded = [one for one in placed if one.spans]
+    if placed and not worded:
         raise InputError(
-            f"{wordless[0][0].file}: its mentions have no words. `linmap score` reads such a file, "
+            f"{placed[0].part.file}: its mentions have no words. `linmap score` reads such a file, "
             "but a study needs one with the text."
         )
-    _note(wordless, "have no word in the text, as zero pronouns do")
-    _note(repeats, "repeat an earlier span")
-    if renamed:
+    _note([one for one in placed if not one.spans], "have no word in the text, as zero pronouns do")
+
+    has_gold = any(one.mention.cluster for one in placed)
+    kept: dict[Hashable, Mention] = {}
+    repeats = []
+    for row, one in enumerate(worded):
+        # Ids are stripped, so one that ends in a space cannot collide with the file's.
+        cluster = (
+            one.prefix + (one.mention.cluster or f"singleton {row + 1} ") if has_gold else None
+        )
+        mention = Mention(one.doc_id, one.spans, cluster, one.source.type, one.source.split, row)
+        if kept.setdefault((one.doc_id, one.spans, mention.type), mention) is not mention:
+            repeats.append(mention)
+    _note([worded[mention.row] for mention in repeats], "repeat an earlier span")
+    fields = [one.mention.fields for one in worded]
+    columns = pd.DataFrame(fields).fillna("") if any(fields) else None
+    return Corpus(title, documents, list(kept.values()), repeats=repeats, own_columns=columns)
+
+
+def _added_documents(
+    title: str, source: Source, documents: dict[str, Document]
+) -> list[tuple[Part, str, list[tuple[TokenMention, tuple[Span, ...]]]]]:
+    """Adds a file's documents to `documents`, and gives each with its id and its mentions.
+
+    Files of events and of entities share their documents. Any other namesake gets a number.
+    """
+    added, taken = [], set()
+    for part in _documents(source.parts):
+        text, mentions = _text_and_spans(part)
+        document = Document(text, part.topic)
+        names = (f"{part.document} ({n})" if n > 1 else part.document for n in count(1))
+        doc_id = next(
+            n for n in names if n not in taken and documents.setdefault(n, document).text == text
+        )
+        taken.add(doc_id)
+        added.append((part, doc_id, mentions))
+    if renamed := [part.document for part, doc_id, _ in added if doc_id != part.document]:
         warn(
             f"{title}: {len(renamed):,} document(s) have the name of an earlier one. They count "
             "as other documents.",
             renamed,
         )
-    columns = pd.DataFrame(rows).fillna("") if any(rows) else None
-    return Corpus(title, documents, list(kept.values()), repeats=dropped, own_columns=columns)
+    return added
 
 
 def _documents(parts: list[Part]) -> Iterator[Part]:
@@ -129,9 +153,9 @@ def _text_and_spans(part: Part) -> tuple[str, list[tuple[TokenMention, tuple[Spa
     return text, sorted(mentions, key=lambda pair: pair[1] and (pair[1][0][0], pair[1][-1][1]))
 
 
-def _note(skipped: list[tuple[Part, TokenMention]], why: str) -> None:
+def _note(skipped: list[_Placed], why: str) -> None:
     if skipped:
-        part, mention = skipped[0]
+        part, mention = skipped[0].part, skipped[0].mention
         warn(
             f"{len(skipped):,} mention(s) {why}, and are left out. The first is in "
             f"{part.file.name}, {mention.place}."

@@ -12,14 +12,15 @@ from linmap_core.study import Study
 from linmap_core.tasks.coref.corpus import Corpus, Mention
 from linmap_core.tasks.coref.options import CorefOptions
 from linmap_core.tasks.coref.tagging.seen_lemmas import lemma_candidates, lexicon_of
-from linmap_core.tasks.coref.tagging.sentences import Sentence, sentences_of
 from linmap_core.tasks.coref.tagging.spans import (
     Candidates,
+    Sentence,
     Span,
     are_nested,
     as_mentions,
     chosen,
     gold_spans,
+    sentences_of,
     tuned_thresholds,
 )
 from linmap_core.tasks.coref.tagging.tagger import Tagger

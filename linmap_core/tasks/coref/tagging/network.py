@@ -63,7 +63,7 @@ class SpanNetwork(nn.Module):
 
 def train_network(vectors: Sequence[Array], marks: Sequence[Array], seed: int) -> SpanNetwork:
     """For each sentence, its words' vectors, and booleans in the shape of `probabilities`."""
-    inputs, random = [torch.from_numpy(own) for own in vectors], np.random.default_rng(seed)
+    inputs, random = [torch.from_numpy(words) for words in vectors], np.random.default_rng(seed)
     batches = -(-len(inputs) // SENTENCES_A_STEP)
     epochs = range(max(EPOCHS, -(-FEWEST_STEPS // batches)))
     steps = [at for _ in epochs for at in np.array_split(random.permutation(len(inputs)), batches)]

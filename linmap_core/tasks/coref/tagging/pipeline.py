@@ -19,7 +19,7 @@ from linmap_core.tasks.coref.read.articles import Articles
 from linmap_core.tasks.coref.scoring.metrics import conll_draws, score_labels
 from linmap_core.tasks.coref.studies import applied_study, trained_study
 from linmap_core.tasks.coref.tagging.finders import Finders
-from linmap_core.tasks.coref.tagging.sentences import sentences_of
+from linmap_core.tasks.coref.tagging.spans import sentences_of
 from linmap_core.tasks.coref.views import FoundMentions, Mentions, Method, predicted_clusters
 
 FOUND, BASELINE = "found mentions", "seen-lemmas"

@@ -7,8 +7,7 @@ from functools import cache
 import pandas as pd
 
 from linmap_core.tasks.coref.mentions import lemma_of
-from linmap_core.tasks.coref.tagging.sentences import Sentence
-from linmap_core.tasks.coref.tagging.spans import Candidates, Span
+from linmap_core.tasks.coref.tagging.spans import Candidates, Sentence, Span
 
 
 def lexicon_of(sentences: Sequence[Sentence], gold: set[Span], language: str) -> pd.DataFrame:

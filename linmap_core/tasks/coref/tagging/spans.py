@@ -1,14 +1,37 @@
-"""Spans of words as candidates for mentions: the gold ones, and choosing among scored ones."""
+"""Documents as sentences of words, and spans of those words as candidates for mentions."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
+from unicodedata import normalize
 
-from linmap_core.tasks.coref.corpus import Mention
-from linmap_core.tasks.coref.tagging.sentences import Sentence
+import regex
+
+from linmap_core.tasks.coref.corpus import Document, Mention
+from linmap_core.tasks.coref.mentions import sentence_starts
 
 LOWEST_SCORE, UNTUNED_THRESHOLD = 0.05, 0.35
 _THRESHOLDS = [step / 20 for step in range(1, 16)]
+MOST_WORDS = 120
+# Chinese and Japanese have no spaces, so there each character is a word.
+_WORD = regex.compile(r"[\w--\p{Han}\p{Hiragana}\p{Katakana}]+|[^\s\p{C}]", regex.V1)
+_ABBREVIATION = regex.compile(r"\b\p{Lu}\p{Ll}{1,3}\. $")
+_STRAIGHT = str.maketrans("‘’“”", "''\"\"")
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """`spans` has each word's characters in its document.
+
+    `words` are spelt alike whether a text was tokenised or typeset, so a tagger that learns from a
+    corpus meets the same words in an article.
+    """
+
+    doc_id: str
+    spans: tuple[tuple[int, int], ...]
+    words: tuple[str, ...]
 
 
 class Span(NamedTuple):
@@ -21,6 +44,31 @@ class Span(NamedTuple):
 
 
 Candidates = dict[Span, float]
+
+
+def sentences_of(documents: Mapping[str, Document]) -> list[Sentence]:
+    """Those in the annotated parts of each document. A very long one is cut into several."""
+    sentences = []
+    for doc_id, document in documents.items():
+        text = document.text
+        for start, end in _stretches(document):
+            found = list(_WORD.finditer(text, start, end))
+            for at in range(0, len(found), MOST_WORDS):
+                run = found[at : at + MOST_WORDS]
+                words = tuple(normalize("NFKC", word[0]).translate(_STRAIGHT) for word in run)
+                if any(letter.isalnum() for word in words for letter in word):
+                    sentences.append(Sentence(doc_id, tuple(word.span() for word in run), words))
+    return sentences
+
+
+def _stretches(document: Document) -> Iterator[tuple[int, int]]:
+    whole = ((0, len(document.text)),)
+    for low, high in whole if document.annotated is None else document.annotated:
+        text = document.text[low:high]
+        inner = sentence_starts(text)[1:-1]
+        # A title such as "Gov." ends no sentence, and belongs to the mention that follows it.
+        cuts = [at for at in inner if not _ABBREVIATION.search(text[max(at - 8, 0) : at])]
+        yield from ((low + start, low + end) for start, end in pairwise([0, *cuts, len(text)]))
 
 
 def gold_spans(sentences: Sequence[Sentence], mentions: Iterable[Mention]) -> set[Span]:
@@ -70,11 +118,11 @@ def tuned_thresholds(
     kept = chosen(candidates, dict.fromkeys(types, 0), nested)
 
     def best(kind: str) -> float:
-        own = {span for span in gold if span.type == kind}
+        wanted = {span for span in gold if span.type == kind}
 
         def f1(threshold: float) -> float:
             found = {s for s in kept if s.type == kind and candidates[s] >= threshold}
-            return 2 * len(found & own) / max(len(found) + len(own), 1)
+            return 2 * len(found & wanted) / max(len(found) + len(wanted), 1)
 
         return max(_THRESHOLDS, key=lambda t: (f1(t), -abs(t - UNTUNED_THRESHOLD)))
 
@@ -85,7 +133,7 @@ def as_mentions(sentences: Sequence[Sentence], spans: Iterable[Span]) -> list[Me
     """With no gold cluster, and in the test split."""
     mentions = []
     for row, span in enumerate(spans):
-        own = sentences[span.sentence]
-        place = own.spans[span.first][0], own.spans[span.last][1]
-        mentions.append(Mention(own.doc_id, (place,), None, span.type, "test", row))
+        sentence = sentences[span.sentence]
+        place = sentence.spans[span.first][0], sentence.spans[span.last][1]
+        mentions.append(Mention(sentence.doc_id, (place,), None, span.type, "test", row))
     return mentions

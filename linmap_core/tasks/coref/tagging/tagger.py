@@ -16,8 +16,7 @@ from linmap_core.files import made_once
 from linmap_core.spaces import Array
 from linmap_core.study import Study
 from linmap_core.tasks.coref.tagging.network import SpanNetwork, train_network
-from linmap_core.tasks.coref.tagging.sentences import Sentence
-from linmap_core.tasks.coref.tagging.spans import LOWEST_SCORE, Candidates, Span
+from linmap_core.tasks.coref.tagging.spans import LOWEST_SCORE, Candidates, Sentence, Span
 from linmap_core.tasks.coref.tagging.word_vectors import WordEncoder
 from linmap_core.tasks.coref.views import Tagging
 
@@ -48,12 +47,12 @@ class Tagger:
         for span in (span for span in gold if span.last - span.first < longest):
             marks[span.sentence][span.first, span.last - span.first, types.index(span.type)] = True
 
-        def train(own: Path) -> None:
+        def train(place: Path) -> None:
             vectors = dict(encoder.read(texts))
             network = train_network([vectors[words] for words in texts], marks, seed)
-            own.mkdir()
-            weights = {name: own.numpy() for name, own in network.state_dict().items()}
-            save_file(weights, own / "tagger.safetensors")
+            place.mkdir()
+            weights = {name: tensor.numpy() for name, tensor in network.state_dict().items()}
+            save_file(weights, place / "tagger.safetensors")
 
         with choose_hardware() as hardware:
             key = content_key(
@@ -72,24 +71,26 @@ class Tagger:
                 f"{facts.tagger_model} is not the model that the study's tagger learned from: its "
                 "files differ. Restore that version, or make the study again with --find-mentions."
             )
-        own = (name for name in study.arrays if name.startswith(_PREFIX))
-        weights = {name.removeprefix(_PREFIX): study.arrays[name] for name in own}
+        names = (name for name in study.arrays if name.startswith(_PREFIX))
+        weights = {name.removeprefix(_PREFIX): study.arrays[name] for name in names}
         return cls(encoder, list(facts.tagger_thresholds), weights)
 
     def arrays(self) -> dict[str, Array]:
         """What `Study.arrays` keeps of it."""
-        return {_PREFIX + name: own for name, own in self.weights.items()}
+        return {_PREFIX + name: array for name, array in self.weights.items()}
 
     def candidates(self, sentences: Sequence[Sentence]) -> Candidates:
         """Each likely span's probability. They are cached, so a sentence is read only once."""
         network = SpanNetwork(
             len(self.weights["mean"]), len(self.weights["lengths"]), len(self.types)
         )
-        network.load_state_dict({name: torch.tensor(own) for name, own in self.weights.items()})
-        own = [sha256(self.weights[name].tobytes()).hexdigest() for name in sorted(self.weights)]
+        network.load_state_dict({name: torch.tensor(array) for name, array in self.weights.items()})
+        digests = [
+            sha256(self.weights[name].tobytes()).hexdigest() for name in sorted(self.weights)
+        ]
         with (
             choose_hardware() as hardware,
-            open_cache(content_key(self.encoder.identity, hardware.precision, own)) as cache,
+            open_cache(content_key(self.encoder.identity, hardware.precision, digests)) as cache,
         ):
             cached = {s.words: cache.get(content_key(s.words)) for s in sentences}
             known = {words: rows for words, rows in cached.items() if rows is not None}

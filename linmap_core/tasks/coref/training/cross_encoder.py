@@ -28,9 +28,9 @@ class Rescored:
         """A candidate's similarity moves by `weight` from its own cosine to the rescored one."""
 
         def linked(at: Array) -> Tree:
-            similarity, own = cosine_matrix(self.vectors[at]), np.isin(self.first, at)
-            a, b = (np.searchsorted(at, end[own]) for end in (self.first, self.second))
-            similarity[a, b] += weight * (self.cosines[own] - similarity[a, b])
+            similarity, in_group = cosine_matrix(self.vectors[at]), np.isin(self.first, at)
+            a, b = (np.searchsorted(at, end[in_group]) for end in (self.first, self.second))
+            similarity[a, b] += weight * (self.cosines[in_group] - similarity[a, b])
             similarity[b, a] = similarity[a, b]
             return clustering.link_scored(similarity)
 
@@ -48,6 +48,6 @@ def rescore(model: str, passages: Sequence[Passage], vectors: Array, groups: Arr
     if not len(first):
         return Rescored(vectors, first, second, np.zeros(0))
     ends = zip([*first, *second], [*second, *first], strict=True)
-    read = [beside(passages[own], passages[other].text) for own, other in ends]
+    read = [beside(passages[mention], passages[other].text) for mention, other in ends]
     both = encode(f"the cross-encoder={model}", read).vectors
     return Rescored(vectors, first, second, cosines(*np.split(both, 2)))

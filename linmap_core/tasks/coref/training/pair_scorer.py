@@ -39,10 +39,10 @@ class PairScorer:
         pairs = pairs_within(groups, MOST_TRAINING_PAIRS, np.random.default_rng(seed))
         gold, blocks, labels = pd.factorize(self.items["cluster"])[0][rows], [], []
         for at in members_of(groups):
-            if len(own := pairs[np.isin(pairs[:, 0], at)]):
-                first, second = np.searchsorted(at, own).T
+            if len(in_group := pairs[np.isin(pairs[:, 0], at)]):
+                first, second = np.searchsorted(at, in_group).T
                 blocks.append(np.stack([f[first, second] for f in self.features(rows[at])], 1))
-                labels += list(gold[own[:, 0]] == gold[own[:, 1]])
+                labels += list(gold[in_group[:, 0]] == gold[in_group[:, 1]])
         if len(set(labels)) < 2:
             raise InputError(
                 "A pair scorer learns from training mentions that are compared, of which some "
@@ -67,26 +67,28 @@ class PairScorer:
                 f"A pair scorer compares up to {MOST_MENTIONS:,} mentions at once, and here are "
                 f"{len(rows):,}. Add --group-documents, or divide the corpus."
             )
-        own = self.items.iloc[rows]
-        sentence, lemma = _same(own["context"]), _same(own["lemma"])
+        mentions = self.items.iloc[rows]
+        sentence, lemma = _same(mentions["context"]), _same(mentions["lemma"])
         for space in self.spaces:
             vectors = unit(space[rows])
             yield cosine_matrix(vectors)
             # The other mentions of a sentence tell what it is about.
             yield cosine_matrix(sentence @ unit(vectors - vectors.mean(axis=0)))
-        yield from (lemma, sentence, _same(own["doc_id"]))
-        yield _overlap(regex.findall("...", f" {word} ", overlapped=True) for word in own["lemma"])
+        yield from (lemma, sentence, _same(mentions["doc_id"]))
+        yield _overlap(
+            regex.findall("...", f" {word} ", overlapped=True) for word in mentions["lemma"]
+        )
         # A lemma that many of a story's mentions have is mostly its main event.
         usual = np.log(lemma.mean(axis=1))
         yield from (np.minimum.outer(usual, usual), np.maximum.outer(usual, usual))
 
-        places = zip(own["context"], own["left"], own["right"], strict=True)
+        places = zip(mentions["context"], mentions["left"], mentions["right"], strict=True)
         around = [(_words(text[:left]), _words(text[right:])) for text, left, right in places]
         yield _overlap(before[-NEAR_WORDS:] for before, _ in around)
         yield _overlap(after[:NEAR_WORDS] for _, after in around)
         yield _overlap(before[-FAR_WORDS:] + after[:FAR_WORDS] for before, after in around)
-        yield _overlap(map(_words, own["context"]))
-        document, ids = pd.factorize(own["doc_id"])
+        yield _overlap(map(_words, mentions["context"]))
+        document, ids = pd.factorize(mentions["doc_id"])
         openings = _overlap(_words(self.texts[doc_id][:OPENING_CHARACTERS]) for doc_id in ids)
         yield openings[np.ix_(document, document)]
 

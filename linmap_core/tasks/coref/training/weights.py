@@ -35,11 +35,11 @@ def encoder_folders(study: Study, options: CorefOptions) -> dict[str, Path]:
     """The study's trained encoders by kind. Those that it carries are unpacked first."""
     folders = {}
     for kind, name in Method.read(study.extras).trained.items():
-        own = _unpacked(study, kind, name, model_folder(options))
-        folders[kind] = own = own or model_folder(options) / Path(name).name
-        if not own.is_dir():
+        unpacked = _unpacked(study, kind, name, model_folder(options))
+        folders[kind] = folder = unpacked or model_folder(options) / Path(name).name
+        if not folder.is_dir():
             raise InputError(
-                f"{own}: the study's {kind} is not there. Name the folder that holds it with "
+                f"{folder}: the study's {kind} is not there. Name the folder that holds it with "
                 "--model-folder, or have the study sent again, from `linmap export STUDY "
                 "--with-weights FILE.linmap`."
             )
@@ -51,8 +51,8 @@ def with_weights(study: Study, folder: str | None = None) -> Study:
     options = CorefOptions(model_folder=folder or study.settings.get("model_folder"))
     packed = {
         f"{kind}/{file.name}": np.fromfile(file, np.uint8)
-        for kind, own in encoder_folders(study, options).items()
-        for file in sorted(own.iterdir())
+        for kind, place in encoder_folders(study, options).items()
+        for file in sorted(place.iterdir())
         if _FILE.fullmatch(file.name)
     }
     notes = [note for note in study.notes if not note.startswith("--using needs")]
@@ -61,7 +61,7 @@ def with_weights(study: Study, folder: str | None = None) -> Study:
 
 def _unpacked(study: Study, kind: str, name: str, parent: Path) -> Path | None:
     places = (key.partition("/") for key in sorted(study.arrays))
-    files = {file: study.arrays[f"{kind}/{file}"] for own, _, file in places if own == kind}
+    files = {file: study.arrays[f"{kind}/{file}"] for owner, _, file in places if owner == kind}
     if not files:
         return None
     if strays := [file for file in [*files, f"{name}.json"] if not _FILE.fullmatch(file)]:

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from linmap_core.errors import InputError, LinmapWarning
-from linmap_core.tasks.coref.conll_export import write_conll
+from linmap_core.tasks.coref.predictions import write_conll
 from linmap_core.tasks.coref.read.alignment import read_pairs
 from linmap_core.tasks.coref.read.corpora import read_corpus
 

@@ -8,13 +8,14 @@ from hypothesis import strategies as st
 from linmap_core.tasks.coref.corpus import Document
 from linmap_core.tasks.coref.read.corpora import read_corpus
 from linmap_core.tasks.coref.tagging.seen_lemmas import lemma_candidates, lexicon_of
-from linmap_core.tasks.coref.tagging.sentences import MOST_WORDS, sentences_of
 from linmap_core.tasks.coref.tagging.spans import (
+    MOST_WORDS,
     Span,
     are_nested,
     as_mentions,
     chosen,
     gold_spans,
+    sentences_of,
     tuned_thresholds,
 )
 
