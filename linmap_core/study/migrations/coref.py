@@ -31,6 +31,7 @@ def migrate(study: Study, format: int) -> None:
         table = study.tables[key]
         study.tables[key] = table.assign(**{e: scored[table[e]] for e in ("first", "second")})
 
+    _name_context(study)
     study.map_score = ""
     study.metrics = [
         replace(m, main=False, repeated=True) if m.key == _MIXED_SCORE else m for m in study.metrics
@@ -45,6 +46,14 @@ def migrate(study: Study, format: int) -> None:
         opening=opening.name if opening else "",
         slider=slider and replace(slider, strict=True),
     )
+
+
+def _name_context(study: Study) -> None:
+    """Models read whole documents by default, and the command has to go on rebuilding the study."""
+    recipe, settings = study.extras.get("recipe", {}), study.settings
+    is_default = recipe.get("context") == "document" and not settings.get("preset")
+    if is_default and recipe.get("models") and study.rules.holds_out and not settings.get("using"):
+        study.command += " --context document"
 
 
 def _results(study: Study, old: Result, mixed: set[str]) -> list[Result]:
