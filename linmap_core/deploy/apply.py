@@ -14,8 +14,8 @@ from linmap_core.files import protect
 from linmap_core.maps import Map, load_map
 from linmap_core.spaces import Space
 
-# Far rows get a note where they are both this share of all rows and this many.
-NOTED_SHARE, NOTED_ROWS = 0.02, 6
+# Fewer far rows than this share, or than this many, can be chance, and get no note.
+NOTED_SHARE, NOTED_ROWS = 0.05, 6
 
 
 def apply_map(
@@ -99,6 +99,6 @@ def _warn_of(counts: Counts, far_list: Output | None) -> None:
     if far_list or counts.far >= max(NOTED_SHARE * counts.rows, NOTED_ROWS):
         remedy = f"They are listed in {far_list.path}" if far_list else "--far FILE lists them"
         warn(
-            f"{counts.far:,} of {counts.rows:,} rows lie far from what the map saw, where 1 to 5% is "
-            f"usual. Such rows convert worst. {remedy}, to be embedded again."
+            f"{counts.far:,} of {counts.rows:,} rows lie far from what the map saw, where 1 to 5% "
+            f"is usual. Such rows convert worst. {remedy}, to be embedded again."
         )

@@ -120,7 +120,7 @@ class Conversion:
         yield from batches
 
     def _mapped(self, x: Array, is_zero: Array) -> Array:
-        mapped = np.require(self.fitted.transform_unchecked(x), np.float32, "CWO")
+        mapped = np.require(self.fitted.transform_unchecked(x), np.float32, ["C", "W", "O"])
         if self.normalise:
             lengths = np.sqrt(np.einsum("ij,ij->i", mapped, mapped))
             mapped *= (1 / np.where(lengths > 0, lengths, 1))[:, None]

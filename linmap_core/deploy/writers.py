@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
@@ -235,7 +235,7 @@ def _as_cells(vectors: Array, is_missing: Array, old: pa.Array | None, ending: s
     return pc.coalesce(cells, old)
 
 
-def _stated_spaces(schema: pa.Schema) -> dict[str, dict[str, object] | None]:
+def _stated_spaces(schema: pa.Schema) -> dict[str, Any]:
     return dict(json.loads((schema.metadata or {}).get(SPACES_KEY, "{}")))
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -62,8 +62,8 @@ class SpacePair:
         with within(notes=[]):
             if name and rows is None:
                 judged = self.study.judged_map(name)
-                without_steps = make_map(method, **judged.fitted_params() | {"steps": ()})
-                return without_steps.restore(judged.state(), None, None)
+                params: dict[str, Any] = judged.fitted_params() | {"steps": ()}
+                return make_map(method, **params).restore(judged.state(), None, None)
             some = slice(None) if rows is None else rows
             groups = None if self.train_groups is None else self.train_groups[some]
             return make_map(method).fit(self.source.train[some], self.target.train[some], groups)
