@@ -1,5 +1,6 @@
 """Cognate detection from phonetic, orthographic and mapped semantic features."""
 
+from itertools import product
 from typing import TYPE_CHECKING
 
 from linmap_core.context import Context
@@ -63,12 +64,18 @@ TASK = Task(
         "second-word": "Sees only the second word, and so shows what the sampling gives away.",
     },
     data_sets={"demo": "Demo word list", "iecor": "IE-CoR"},
+    first_run="It downloads the data and three models (3.7 GB) once, and runs for some minutes.",
     columns=(
         ("word_a", "word_b", "label"),
         ("pair_type", "group", "split", "sentence_a", "sentence_b", "gloss", "ipa_a", "ipa_b"),
     ),
     columns_to_apply=("word_a", "word_b"),
-    other_layouts=(("doculect", "concept"),),
+    # LingPy's and CLDF's lists, and a list of words to rank.
+    other_layouts=(
+        *product(("doculect", "language", "taxon"), ("concept", "gloss")),
+        ("language_id", "parameter_id"),
+        ("word",),
+    ),
     pages=(
         *("model_pairs", "thresholds", "changes", "ablations", "errors"),
         *("predictions", "projections", "maps", "try_a_pair"),

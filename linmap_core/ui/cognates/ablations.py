@@ -7,7 +7,6 @@ import streamlit as st
 
 from linmap_core.evaluation.metrics import Metric
 from linmap_core.study import Result, Study
-from linmap_core.study.selection import default_result
 from linmap_core.tasks.cognates.feature_sets import ABBREVIATIONS, describe
 from linmap_core.tasks.cognates.plots import ablation_chart, signed_bars
 from linmap_core.tasks.cognates.views import (
@@ -39,12 +38,13 @@ def render(study: Study) -> None:
     left, right = st.columns([11, 9], gap="medium")
     with right:
         names = [result.name for result in study.results if result.kind == "learned"]
-        name = selection.pick_space(study, names, default_result(study, names), "System")
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            name = selection.pick(study, names, "System").name
         st.page_link(
             "pages/errors.py",
             label=f"The pairs that **{name}** gets wrong",
             icon=":material/troubleshoot:",
-            query_params=selection.link(space=name) | {"direction": direction.rstrip("*")},
+            query_params=selection.link(result=name) | {"direction": direction.rstrip("*")},
         )
         _weights(study, study.result(name))
     with left:
@@ -52,7 +52,7 @@ def render(study: Study) -> None:
             ablation_chart(ablations, direction, name),
             "ablations",
             "Bars: 95% intervals. Grey lines: baselines.",
-            lambda clicked: selection.select(space=clicked[0]),
+            lambda clicked: selection.select(result=clicked[0]),
         )
     st.subheader("Every feature set in every direction", anchor=False)
     measure = switch("Score", list(_MEASURES), "measure", label_visibility="collapsed")

@@ -9,8 +9,8 @@ from linmap_core.study.selection import FALSE_NEGATIVE, FALSE_POSITIVE
 from linmap_core.tasks.cognates.feature_sets import system_name
 from linmap_core.tasks.cognates.views import BOTH_WAYS, ScoredPairs
 from linmap_core.tasks.cognates.word_list import COGNATE, HARD
-from linmap_core.ui import address
-from linmap_core.ui.cognates.pair_lists import list_pairs, pick_system, word_filter
+from linmap_core.ui import address, selection
+from linmap_core.ui.cognates.pair_lists import list_pairs, word_filter
 from linmap_core.ui.controls import choice, switch
 from linmap_core.ui.widgets import as_typed, chart, table
 
@@ -29,7 +29,7 @@ def render(study: Study) -> None:
         before = Selection.of(
             study, choice("From", names, "against", system_name("ed", "logistic"))
         )
-        after = pick_system(study, names, "To")
+        after = selection.pick(study, names, "To")
         direction = choice(
             "Direction",
             [BOTH_WAYS, *directions.unique()],
@@ -73,7 +73,7 @@ def render(study: Study) -> None:
         )
     rows = rows & marks[change] & (pairs.frame["pair_type"] == kind).to_numpy()
     systems = [before, after] if change in (_FROM, _FIXED) else [after, before]
-    list_pairs(systems, rows, f"wrong-pairs-{after.file_stem}")
+    list_pairs(systems, rows, "wrong-pairs")
     errors = [FALSE_NEGATIVE if name == COGNATE else FALSE_POSITIVE for name in counts.index]
     counts.insert(0, "error", errors)
     table(

@@ -1,40 +1,25 @@
-"""What the cognate pages share: the choice of a system, a search box, and lists of pairs."""
+"""What the cognate pages share: a search box, and lists of pairs."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import streamlit as st
 
 from linmap_core.spaces import Array
-from linmap_core.study import Selection, Study
+from linmap_core.study import Selection
 from linmap_core.study.search import rows_holding
-from linmap_core.study.selection import default_result
 from linmap_core.tasks.cognates.views import PairFeatures, ScoredPairs
-from linmap_core.ui import selection
 from linmap_core.ui.controls import paged, text_box
 from linmap_core.ui.widgets import table_downloads
 
 _SEARCHED = ["first_label", "second_label", "gloss_first", "gloss_second"]
 
 
-def pick_system(study: Study, names: Sequence[str], label: str) -> Selection:
-    """A box for the selected result. A moved threshold gets a button that puts it back."""
-    name = selection.pick_space(study, names, default_result(study, names), label)
-    chosen = Selection.of(study, name, selection.current().threshold).on_step()
-    if chosen.picked is not None:
-        st.button(
-            f"Threshold {chosen.picked:g}, {chosen.basis}. Reset",
-            icon=":material/undo:",
-            type="tertiary",
-            on_click=lambda: selection.select(threshold=None),
-        )
-    return chosen
-
-
-def word_filter(pairs: ScoredPairs) -> Array:
+def word_filter(pairs: ScoredPairs, **settings: Any) -> Array:
     """A search box for the selected word, and the pairs that it lets through."""
-    typed = text_box("Word", "word", placeholder="A word or a gloss")
+    typed = text_box("Word", "word", placeholder="A word or a gloss", **settings)
     return rows_holding(pairs.frame[_SEARCHED], typed)
 
 

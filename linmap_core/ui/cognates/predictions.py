@@ -7,7 +7,8 @@ from linmap_core.study.search import rows_holding
 from linmap_core.tasks.cognates.pair_classifier import KEPT_SYSTEM
 from linmap_core.tasks.cognates.views import Answers, ScoredPairs
 from linmap_core.tasks.registry import predictions_of
-from linmap_core.ui.cognates.pair_lists import paged_table, pick_system
+from linmap_core.ui import selection
+from linmap_core.ui.cognates.pair_lists import paged_table
 from linmap_core.ui.controls import text_box
 
 # The answers lead, as they would lie out of sight behind the columns of a wide table.
@@ -28,9 +29,9 @@ def render(study: Study) -> None:
             "pair is called cognate if its score reaches its cut, which each fold sets for itself."
         )
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        chosen = pick_system(study, names or [KEPT_SYSTEM], "System")
+        chosen = selection.pick(study, names or [KEPT_SYSTEM], "System")
         typed = text_box("Word", "word", placeholder="A word or a gloss")
     rows = predictions_of(chosen)
     rows = rows[rows_holding(rows.filter(["word_a", "word_b", "gloss"]), typed)]
     order = [name for name in dict.fromkeys([*_LEADING, *rows.columns]) if name in rows]
-    paged_table(rows[order], f"predictions-{chosen.file_stem}", f"{len(rows):,} rows.")
+    paged_table(rows[order], "predictions", f"{len(rows):,} rows.")

@@ -11,6 +11,7 @@ import pandas as pd
 
 from linmap_core.context import warn
 from linmap_core.errors import InputError
+from linmap_core.evaluation.splits import folded
 from linmap_core.inputs import limits
 from linmap_core.inputs.grids import Grid, Row, grids
 from linmap_core.inputs.tables import HEADER_ROWS, column_key, read_rows
@@ -58,7 +59,9 @@ def read_lingpy(
     for column in ("doculect", "concept"):
         first: dict[str, str] = {}
         for entry in entries:
-            entry[column] = first.setdefault(spelling(entry[column]).casefold(), entry[column])
+            entry[column] = first.setdefault(
+                folded(spelling(entry[column])).rstrip("."), entry[column]
+            )
     whole = any(whole_word_sets(entry["cogid"]) for entry in entries)
     if not whole and not any(whole_word_sets(entry["cogids"]) for entry in entries):
         raise InputError(
