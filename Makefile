@@ -11,7 +11,7 @@ unexport PYTHONDONTWRITEBYTECODE
 # mwparserfromhell has no wheel for Python 3.14. This builds it with no compiler.
 export WITH_EXTENSION := 0
 
-.PHONY: run quick test lint bench demo lock reference chromium nginx
+.PHONY: run quick test lint bench demo lock reference chromium nginx postgres
 
 run: .venv/.installed
 	$(BIN)/linmap app $(ARGS)
@@ -20,7 +20,7 @@ run: .venv/.installed
 quick: .venv/.dev-installed
 	$(BIN)/pytest -n 2 --dist loadfile --ignore tests/browser -m 'not slow' $(ARGS)
 
-test: lint chromium nginx
+test: lint chromium nginx postgres
 	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
 
 lint: .venv/.dev-installed
@@ -76,3 +76,14 @@ chromium: .venv/.dev-installed
 nginx:
 	@if ! command -v nginx >/dev/null && $(MAY_INSTALL); then \
 		apt-get update && apt-get install -y --no-install-recommends nginx-light; fi
+
+# PostgreSQL with pgvector, for the test of docs/stores.md, which is skipped without it. Under root
+# the server runs as another user, who may be unable to enter the checkout. Debian has it from 13.
+POSTGRES := $(if $(filter 0,$(shell id -u)),/opt/linmap,.tools)/postgres
+postgres:
+	@if [ -d $(POSTGRES)/bin ] || ls /usr/share/postgresql/*/extension/vector.control >/dev/null 2>&1; then :; \
+	elif command -v micromamba >/dev/null; then \
+		micromamba create -y -q -p $(abspath $(POSTGRES)) -c conda-forge postgresql pgvector; \
+	elif $(MAY_INSTALL); then \
+		apt-get update && apt-cache search --names-only '^postgresql-[0-9]+-pgvector$$' \
+			| cut -d' ' -f1 | xargs -r apt-get install -y --no-install-recommends; fi
