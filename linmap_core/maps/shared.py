@@ -11,7 +11,17 @@ from linmap_core.maps.cca import principal_axes
 from linmap_core.maps.linear import LinearMap
 from linmap_core.maps.rows import TrainingRows
 from linmap_core.maps.steps import narrowed
-from linmap_core.spaces import Array
+from linmap_core.spaces import Array, cosines
+
+# The rows that are enough to measure `agreement_`.
+_MOST_COMPARED = 4096
+# What a map's state calls each part of the source's side, and the same part of the target's.
+_TARGET_NAMES = {
+    "weights": "target_weights",
+    "intercept": "target_intercept",
+    "source": "target",
+    "source_profile": "target_profile",
+}
 
 
 class SharedMap(LinearMap):
@@ -30,11 +40,22 @@ class SharedMap(LinearMap):
     moves_target = True
 
     def __init__(
-        self, shrinkage: float = 0.1, power: float = 4.0, steps: Sequence[str] = ()
+        self, shrinkage: float = 0.25, power: float = 2.0, steps: Sequence[str] = ()
     ) -> None:
         self.shrinkage = shrinkage
         self.power = power
         self.steps = steps
+
+    @property
+    def agreement_(self) -> float:
+        """ρ, the mean cosine of a training row's two vectors in the shared space."""
+        return float(self.arrays_["agreement"][0])
+
+    def swapped(self) -> "SharedMap":
+        """The same shared space, as the map from the target to the source."""
+        state = {_other_side(key): array for key, array in self.state().items()}
+        state["map.widths"] = state["map.widths"][::-1]
+        return SharedMap(**self.get_params()).restore(state, self.target_, self.source_)
 
     def _learn(
         self, source: TrainingRows, targets: list[TrainingRows], groups: Array | None
@@ -54,14 +75,25 @@ class SharedMap(LinearMap):
         target_weights = target.from_span(whiten_target @ vt.T * emphasis)
         # A direction's sign is arbitrary. Fixing it lets two fits on the same rows agree.
         weights, flipped = svd_flip(weights, target_weights.T)
+        target_weights = flipped.T
+        some = slice(None, None, len(source) // _MOST_COMPARED + 1)
+        agreement = cosines(source[some] @ weights, target[some] @ target_weights).mean()
         return {
             "weights": narrowed(weights),
             "intercept": narrowed(-source.mean @ weights),
-            "target_weights": narrowed(flipped.T),
-            "target_intercept": narrowed(-target.mean @ flipped.T),
+            "target_weights": narrowed(target_weights),
+            "target_intercept": narrowed(-target.mean @ target_weights),
+            "agreement": np.array([agreement]),
         }
 
     def _whitening(self, rows: TrainingRows) -> Array:
         """C^-½, onto the principal axes."""
         axes, deviations = principal_axes(rows, self.shrinkage)
         return np.asarray(axes / deviations)
+
+
+def _other_side(key: str) -> str:
+    """The name in a map's state of the same array on the other side."""
+    name, dot, rest = key.partition(".")
+    others = _TARGET_NAMES | {target: source for source, target in _TARGET_NAMES.items()}
+    return others.get(name, name) + dot + rest

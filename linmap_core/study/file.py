@@ -1,5 +1,6 @@
 """The `.linmap` file: a zip of one JSON manifest, Parquet tables and NumPy arrays."""
 
+import hashlib
 import io
 import json
 import zipfile
@@ -37,12 +38,16 @@ _PLAIN_FIELDS = (
 def write_study(study: Mapping[str, Any], path: Path) -> None:
     """`study` holds a study's fields, by name."""
     with atomic_write(path) as scratch, zipfile.ZipFile(scratch, "w") as archive:
+        written: dict[tuple[Any, ...], str] = {}
 
         def put_array(array: Array) -> dict[str, str]:
-            name = f"arrays/{len(archive.filelist)}.npy"
-            with archive.open(name, "w", force_zip64=True) as member:
-                np.save(member, _narrowest(array), allow_pickle=False)
-            return {"file": name, "dtype": array.dtype.str}
+            """Equal arrays, as in the two directions of a shared map, are written once."""
+            content = array.shape, array.dtype, hashlib.sha256(np.ascontiguousarray(array)).digest()
+            if content not in written:
+                written[content] = f"arrays/{len(archive.filelist)}.npy"
+                with archive.open(written[content], "w", force_zip64=True) as member:
+                    np.save(member, _narrowest(array), allow_pickle=False)
+            return {"file": written[content], "dtype": array.dtype.str}
 
         def put_arrays(arrays: Mapping[str, Array] | None) -> dict[str, Any] | None:
             return None if arrays is None else {key: put_array(a) for key, a in arrays.items()}

@@ -68,3 +68,13 @@ def test_swapping_the_sides_gives_the_same_space(rows):
 def test_a_parameter_out_of_range_is_refused(name, value):
     with pytest.raises(InputError, match=f"not {value}"):
         make_map("shared", **{name: value}).fit(*two_views(80)[:2])
+
+
+def test_the_swapped_map_is_the_same_space_from_the_other_side():
+    x, y, _ = two_views(400)
+    fitted = make_map("shared", steps=["standardise"]).fit(x, y)
+    swapped = fitted.swapped()
+    assert np.array_equal(swapped.transform(y), fitted.prepare_target(y))
+    assert np.array_equal(swapped.prepare_target(x), fitted.transform(x))
+    expected = (unit(fitted.transform(x)) * unit(fitted.prepare_target(y))).sum(axis=1).mean()
+    assert swapped.agreement_ == pytest.approx(expected, abs=1e-5)

@@ -26,6 +26,7 @@ PARTS = {
     "f1": ("F1", "F1 balances precision and recall."),
 }
 CONLL, MIXED, MENTION_F1 = "conll_f1", "mixed_conll_f1", "mention_f1"
+NO_MAP = "no map"
 METRICS = (
     *(
         Metric(
@@ -93,10 +94,14 @@ TASK = Task(
         "same-lemma": "Joins the mentions that have the same lemma.",
         "seen-lemmas": "Finds its own mentions, by tagging the lemmas that were mentions in "
         "training, and joins those that have the same lemma, within any document groups.",
+        NO_MAP: "Mixes the two models' vectors as they are, which works only if their spaces "
+        "already line up.",
         "shuffled": "The same map, fitted on mentions paired at random, and scored mixed. "
         "It is the median of five draws.",
     },
     data_sets={"demo": "Demo news", "ecbplus": "ECB+"},
+    first_run="It downloads ECB+ and two models once, about 550 MB, and then takes about 3 "
+    "minutes on a laptop CPU.",
     columns=(("doc_id", "text", "start", "end"), ("cluster", "type", "split", "topic")),
     pages=("model_pairs", "thresholds", "changes", "errors", "reader", "projections", "maps"),
     columns_to_apply=("text",),
@@ -108,8 +113,9 @@ TASK = Task(
         "Link": "coreferent",
     },
     terms={
-        "mixed": "Half the documents go through the map, and the rest keep the target's vectors. "
-        "The score is high only if the two spaces can be interchanged.",
+        "mixed": "Half the documents go through the map, and the rest keep the target's vectors, "
+        "which a shared map moves too. The score is high only if the two spaces can be "
+        "interchanged.",
         "mapped": "Every document goes through the map. This shows only that the map keeps the "
         "source's shape, as any rotation would.",
     },

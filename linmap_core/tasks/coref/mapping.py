@@ -2,25 +2,31 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import combinations, permutations
 
 import numpy as np
 import pandas as pd
 
-from linmap_core.context import warn
+from linmap_core.context import track, warn
 from linmap_core.evaluation.splits import sample
-from linmap_core.maps import Map, fit_all_pairs, shuffled_maps
-from linmap_core.spaces import Array, Embeddings, mapped_name
+from linmap_core.maps import Map, SharedMap, fit_all_pairs, shuffled_maps
+from linmap_core.spaces import Array, Embeddings, Space, mapped_name
+from linmap_core.tasks.coref.clustering.halves import Halves
 from linmap_core.tasks.coref.mentions import stories
+from linmap_core.tasks.coref.options import CorefOptions
 from linmap_core.tasks.coref.run_data import RunData
+from linmap_core.tasks.coref.words import word_vectors
 
 # A control needs no more than this many rows to show what chance gives.
 _MOST_SHUFFLED_ROWS = 20_000
+# Spaces with nothing in common would otherwise have their noise raised without bound.
+_LEAST_AGREEMENT = 0.25
 
 
 @dataclass(frozen=True, eq=False)
 class FittedMap:
     """
-    rows: the items that it was fitted on. There are none if it comes from an earlier study.
+    rows: the items on which, or on whose texts, it was fitted. An earlier study's map has none.
     is_left_out: whether the study keeps no weights, and fits it again on its train items.
     """
 
@@ -40,8 +46,14 @@ class FittedMap:
         return shuffled_maps(self.map, source.vectors[rows], target.vectors[rows], seed)
 
 
-def fit_maps(data: RunData, spaces: Mapping[str, Embeddings]) -> list[FittedMap]:
-    """A map of each method from every space into every other."""
+def fit_maps(
+    data: RunData, spaces: Mapping[str, Embeddings], models: Mapping[str, str]
+) -> list[FittedMap]:
+    """A map of each method from every space into every other.
+
+    `models` has the model behind each space that has one. A shared map between two of those is
+    fitted on the training words, and every other map on the train mentions.
+    """
     items, options, holds_out = data.items, data.options, data.options.rules.holds_out
     rows = np.flatnonzero(items["split"] == "train" if holds_out else items["scored"])
     if len(spaces) < 2:
@@ -49,12 +61,54 @@ def fit_maps(data: RunData, spaces: Mapping[str, Embeddings]) -> list[FittedMap]
     if len(rows) < 2:
         warn("There are no training mentions, so no map was fitted.")
         return []
-    groups = items["group"].to_numpy()[rows]
-    maps = fit_all_pairs(spaces, rows, options.maps, tuned=options.rules.tunes, groups=groups)
-    return [
-        FittedMap(source, target, fitted, rows, is_left_out=options.compact and holds_out)
-        for (source, target, _), fitted in maps.items()
-    ]
+    words = {
+        name: word_vectors(model, data.words, spaces[name])
+        for name, model in models.items()
+        if data.reads_words(model)
+    }
+    groups, is_left_out = items["group"].to_numpy()[rows], options.compact and holds_out
+    fitted = []
+    for method in options.maps:
+        if method == "shared":
+            fitted += _shared_maps(spaces, words, rows, options)
+            continue
+        maps = fit_all_pairs(spaces, rows, [method], tuned=options.rules.tunes, groups=groups)
+        fitted += [FittedMap(a, b, one, rows, is_left_out) for (a, b, _), one in maps.items()]
+    return fitted
+
+
+def _shared_maps(
+    spaces: Mapping[str, Embeddings],
+    words: Mapping[str, Embeddings],
+    rows: Array,
+    options: CorefOptions,
+) -> list[FittedMap]:
+    """One shared space for each two spaces, which serves both directions."""
+    fitted = {}
+    for a, b in track("Fitting shared spaces", list(combinations(spaces, 2))):
+        on_words = a in words and b in words
+        sides = (words[a], words[b]) if on_words else (spaces[a][rows], spaces[b][rows])
+        shared = SharedMap().fit(*sides)
+        # A study keeps no words, so it could not fit such a map again, and keeps the weights.
+        if options.compact:
+            shared = _halved(shared)
+        fitted[a, b] = FittedMap(a, b, shared, rows)
+        fitted[b, a] = FittedMap(b, a, shared.swapped(), rows)
+    return [fitted[ends] for ends in permutations(spaces, 2)]
+
+
+def _halved(fitted: SharedMap) -> SharedMap:
+    """With its weights rounded as `--compact` rounds vectors, before anything is scored."""
+    for key in ("weights", "target_weights"):
+        fitted.arrays_[key] = Embeddings(Space(key), fitted.arrays_[key].T).halved().vectors.T
+    return fitted
+
+
+def halves_of(fitted: Map, is_mapped: Array) -> Halves | None:
+    """How a mixed space corrects its cosines: by 1 / √ρ across the halves of a shared space."""
+    if not isinstance(fitted, SharedMap):
+        return None
+    return Halves(is_mapped, max(fitted.agreement_, _LEAST_AGREEMENT) ** -0.5)
 
 
 def mixed_vectors(fitted: Map, source: Array, target: Array, is_mapped: Array) -> Array:

@@ -11,7 +11,7 @@ ENGLISH_TAGGER = "roberta"
 LEARNERS = ("map", "bi-encoder", "cross-encoder", "pair-scorer")
 # These options default to None as fields, so that `--using` can tell whether they were given.
 _DEFAULTS: dict[str, Any] = {
-    "context": "document",
+    "context": "passage",
     "linkage": "single",
     "group_documents": False,
     "learn": (),
@@ -59,7 +59,7 @@ class CorefOptions(Options):
     )
     context: str | None = option(
         None,
-        "What a model reads. By default, document.",
+        "What a model reads. By default, passage: the mention's sentence and its neighbours.",
         choices=("passage", "document", "sentence"),
         basic=True,
     )
@@ -86,7 +86,7 @@ class CorefOptions(Options):
         "are English ones, and else the first of them.",
     )
     model_folder: str | None = option(None, "Where trained encoders are kept.")
-    maps: tuple[str, ...] = maps_option("ridge")
+    maps: tuple[str, ...] = maps_option("ridge", "shared")
     singletons: bool = option(True, "Whether clusters of one mention count.")
     threshold: float | None = option(
         None, "A fixed cosine threshold, instead of a tuned one.", bounds=(-1, 1)
@@ -95,7 +95,10 @@ class CorefOptions(Options):
 
     def presets(self) -> Mapping[str, Any]:
         """With `using`, naming no maps means all of that study's."""
-        return {"maps": ()} if self.using else _DEFAULTS | PRESETS.get(self.preset or "", {})
+        if self.using:
+            return {"maps": ()}
+        thesis = {} if self.rules.holds_out else {"maps": ("ridge",), "context": "document"}
+        return _DEFAULTS | thesis | PRESETS.get(self.preset or "", {})
 
     def settled(self) -> dict[str, Any]:
         """The `METHOD` options, with `none`, the default models and what a learner needs read."""
@@ -113,8 +116,8 @@ class CorefOptions(Options):
         from linmap_core.encoders.specs import ENGLISH_MODELS, parse_model
 
         specs = [parse_model(model) for model in self.settled()["models"]]
-        own = specs and not ENGLISH_MODELS.issuperset(spec.source for spec in specs)
-        return self.tagger_model or (specs[0].source if own else ENGLISH_TAGGER)
+        is_multilingual = specs and not ENGLISH_MODELS.issuperset(spec.source for spec in specs)
+        return self.tagger_model or (specs[0].source if is_multilingual else ENGLISH_TAGGER)
 
     @property
     def variant(self) -> str:

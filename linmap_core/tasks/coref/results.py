@@ -8,12 +8,13 @@ from scipy.sparse import block_diag, csr_array
 
 from linmap_core.encoders import Passage
 from linmap_core.maps import Map
-from linmap_core.spaces import Array, Embeddings
+from linmap_core.spaces import Array, Embeddings, mapped_name
 from linmap_core.study.results import Kind, Result, random_control
-from linmap_core.tasks.coref import CONLL, MIXED
+from linmap_core.tasks.coref import CONLL, MIXED, NO_MAP
+from linmap_core.tasks.coref.clustering.halves import GAIN
 from linmap_core.tasks.coref.clustering.linkage import Clustering, members_of
 from linmap_core.tasks.coref.clustering.tree import Tree
-from linmap_core.tasks.coref.mapping import FittedMap, mixed_vectors
+from linmap_core.tasks.coref.mapping import FittedMap, halves_of, mixed_vectors
 from linmap_core.tasks.coref.mentions import baseline_labels
 from linmap_core.tasks.coref.scoring.evaluator import Evaluator, Linked
 from linmap_core.tasks.coref.scoring.thresholds import WEIGHT
@@ -61,6 +62,7 @@ class Results:
         controls = []
         if evaluator.gold is not None and len(fitted.rows):
             controls = fitted.shuffled(source, target, evaluator.options.seed)
+        halves = halves_of(fitted.map, is_mapped)
         cell = fitted.source, fitted.target, fitted.map.method
         details = self._fit_details(fitted, sources, targets)
         plain = Result(fitted.name, "mapped", {}, *cell, details=details, space=fitted.name)
@@ -71,12 +73,41 @@ class Results:
             mixed = replace(
                 result, name=f"{result.name}, mixed", mode="mixed", mapped_items="mapped"
             )
-            evaluator.add(mixed, self._linked(clustering, mixed_by(fitted.map)))
+            corrected = replace(clustering, halves=halves)
+            if halves:
+                mixed = replace(mixed, details=details | {GAIN: halves.gain})
+            evaluator.add(mixed, self._linked(corrected, mixed_by(fitted.map)))
             evaluator.results[-2] = _with_mixed_score(*evaluator.results[-2:])
             if controls:
-                draws = (self._linked(clustering, mixed_by(control)) for control in controls)
+                draws = (self._linked(corrected, mixed_by(control)) for control in controls)
                 labels = [evaluator.labels(mixed, linked) for linked in draws]
                 self._add_control(f"{result.name}, shuffled", labels, mixed)
+
+    def add_no_map(self, source: Embeddings, target: Embeddings) -> None:
+        """The baseline of all the mixed results from `source` into `target`, which are as wide."""
+        evaluator, is_mapped = self.evaluator, self.evaluator.items["mapped"].to_numpy()
+        ends = source.space.name, target.space.name
+
+        def as_they_are(rows: Array) -> Array:
+            return np.where(is_mapped[rows, None], source.vectors[rows], target.vectors[rows])
+
+        for clustering in self.clusterings:
+            mixed = [
+                result.name
+                for result in evaluator.results
+                if (result.source, result.target) == ends
+                if result.mode == "mixed" and result.variant == clustering.variant
+            ]
+            pair = _labelled(Result(mapped_name(*ends), "baseline", {}), clustering)
+            result = replace(pair, name=f"{pair.name}, {NO_MAP}")
+            linked = self._linked(clustering, as_they_are)
+            cut = evaluator.thresholds.cut(result, linked.tree, linked.dev_tree)
+            baseline = self._baseline(result.name, NO_MAP, linked.tree.cut(cut.threshold))
+            evaluator.results.append(
+                replace(
+                    baseline, applies_to=mixed, threshold=cut.threshold, threshold_from=cut.source
+                )
+            )
 
     def add_cross_encoder(self, model: str, passages: Sequence[Passage], space: Embeddings) -> None:
         """Rescores the neighbours in `space`, with the weight that does best on dev."""
@@ -122,7 +153,7 @@ class Results:
         rows, dev = self.evaluator.rows, self.evaluator.thresholds.rows
         vectors = vectors_of(rows)
         dev_tree = clustering.tree(dev, vectors_of(dev)) if len(dev) else None
-        return Linked(vectors, clustering.tree(rows, vectors), dev_tree)
+        return Linked(vectors, clustering.tree(rows, vectors), dev_tree, halves=clustering.halves)
 
     def _baseline(self, name: str, method: str, labels: Array) -> Result:
         """In a study with maps, its score is also the one that a mixed space has to beat."""

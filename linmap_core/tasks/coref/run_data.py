@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from linmap_core.context import warn
-from linmap_core.encoders import Passage, encode
+from linmap_core.encoders import Passage, encode, reads_words_in_one_pass
 from linmap_core.errors import InputError
 from linmap_core.evaluation.splits import split_by_group
 from linmap_core.inputs.join import given_vectors
@@ -18,6 +18,7 @@ from linmap_core.tasks.coref.corpus import Corpus, Mention
 from linmap_core.tasks.coref.mentions import mention_table
 from linmap_core.tasks.coref.options import CorefOptions
 from linmap_core.tasks.coref.passages import context_for, in_sentences, passages_of
+from linmap_core.tasks.coref.words import training_words
 
 _PLURALS = {"event": "events", "entity": "entities"}
 
@@ -65,6 +66,21 @@ class RunData:
         """Each mention in its sentence."""
         return in_sentences(self.corpus, self.mentions)
 
+    @cached_property
+    def words(self) -> list[Passage]:
+        """The words that a shared map is fitted on, if one is, and they outnumber the mentions."""
+        options = self.options
+        if "shared" not in options.maps or options.using or not options.rules.holds_out:
+            return []
+        words = training_words(self.corpus, self.mentions, str(options.context))
+        return words if len(words) > (self.items["split"] == "train").sum() else []
+
+    def reads_words(self, model: str) -> bool:
+        """Whether the passes that give the model's mentions also give the `words`."""
+        context = self.options.context
+        in_context = context_for(model, str(context)) == context
+        return in_context and bool(self.words) and reads_words_in_one_pass(model)
+
     def with_scored(self) -> "RunData":
         """A copy whose items have the column `scored`. With no gold clusters, all are scored."""
         items, options = self.items, self.options
@@ -108,9 +124,11 @@ class RunData:
         return by_name([self.as_stored(embeddings) for embeddings in spaces])
 
     def encode(self, model: str, context: str, markers: bool = False) -> Embeddings:
-        """The mentions' vectors. The same passes put those of the other type into the cache."""
+        """The mentions' vectors. The same passes cache the other type's, and the `words`."""
         others = [m for m in self.corpus.mentions if m.type != self.mentions[0].type]
         passages, also = (passages_of(self.corpus, ms, context) for ms in (self.mentions, others))
+        if self.reads_words(model):
+            also += self.words
         return encode(model, passages, markers=markers, also=also)
 
     def as_stored(self, space: Embeddings) -> Embeddings:

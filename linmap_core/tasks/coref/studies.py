@@ -1,6 +1,7 @@
 """From a corpus to a study: fit a method or take an earlier one, then score it and assemble."""
 
 from dataclasses import dataclass, replace
+from itertools import permutations
 
 import pandas as pd
 
@@ -10,7 +11,7 @@ from linmap_core.spaces import Array, Embeddings, by_name
 from linmap_core.study import MapRecord, Study
 from linmap_core.study.records import Presentation, Slider
 from linmap_core.study.views import TableView
-from linmap_core.tasks.coref import CONLL, METRICS, PARTS, mapping, using
+from linmap_core.tasks.coref import CONLL, METRICS, NO_MAP, PARTS, mapping, using
 from linmap_core.tasks.coref.clustering.linkage import Clustering
 from linmap_core.tasks.coref.corpus import Corpus
 from linmap_core.tasks.coref.mapping import FittedMap
@@ -39,11 +40,13 @@ class Spaces:
     frozen: from the given models and files.
     tuned: from the bi-encoder, if one was trained.
     derived: made from those, by the learned map.
+    models: the model behind each frozen or tuned space that has one.
     """
 
     frozen: dict[str, Embeddings]
     tuned: dict[str, Embeddings]
     derived: dict[str, Embeddings]
+    models: dict[str, str]
 
     @property
     def natives(self) -> dict[str, Embeddings]:
@@ -53,12 +56,17 @@ class Spaces:
 
 @dataclass(frozen=True, eq=False)
 class Fitted:
-    """All that a method takes from data. `neighbours` is that of the document groups, if any."""
+    """All that a method takes from data.
+
+    neighbours: that of the document groups, if any.
+    has_no_map: whether spaces of one width are also mixed with no map, which needs a threshold.
+    """
 
     trained: Trained
     maps: list[FittedMap]
     neighbours: int | None
     thresholds: Thresholds
+    has_no_map: bool
 
 
 def trained_study(corpus: Corpus, options: CorefOptions) -> Study:
@@ -70,8 +78,9 @@ def trained_study(corpus: Corpus, options: CorefOptions) -> Study:
     neighbours = data.group_documents(None)
     trained = train(data, list(frozen.values()))
     spaces = _spaces(data, frozen, trained)
-    maps = mapping.fit_maps(data, spaces.natives)
-    fitted = Fitted(trained, maps, neighbours, TunedThresholds(data.items, options))
+    maps = mapping.fit_maps(data, spaces.natives, spaces.models)
+    thresholds = TunedThresholds(data.items, options)
+    fitted = Fitted(trained, maps, neighbours, thresholds, has_no_map=options.rules.holds_out)
     study = _assembled(data, spaces, fitted)
     if options.models:
         study.settings["models"] = options.models
@@ -89,22 +98,28 @@ def applied_study(corpus: Corpus, options: CorefOptions, earlier: Study) -> Stud
     neighbours = data.group_documents(Method.read(earlier.extras).neighbours)
     trained = Trained.of(earlier, options)
     maps = using.maps_of(earlier, options)
-    fitted = Fitted(trained, maps, neighbours, InheritedThresholds(earlier, options.threshold))
+    thresholds = InheritedThresholds(earlier, options.threshold)
+    has_no_map = any(result.method == NO_MAP for result in earlier.results)
+    fitted = Fitted(trained, maps, neighbours, thresholds, has_no_map)
     study = _assembled(data, _spaces(data, frozen, trained), fitted)
     study.arrays[using.SEEN] = using.seen_sentences(earlier)
     return study
 
 
 def _spaces(data: RunData, frozen: dict[str, Embeddings], trained: Trained) -> Spaces:
-    tuned, derived = [], []
+    tuned, derived, models = [], [], list(data.options.models or ())
     if folder := trained.folders.get("bi-encoder"):
         model = f"Tuned {parse_model(str(data.options.base_model)).name}={folder}"
         tuned.append(data.as_stored(data.encode(model, "sentence")))
+        models.append(model)
     if trained.linear:
         derived.append(data.as_stored(trained.mapped(list(frozen.values()))))
     if tuned and derived:
         derived.append(data.as_stored(combined(derived + tuned)))
-    return Spaces(frozen, by_name(tuned), by_name(derived))
+    # The spaces from given files come first, and have no model.
+    names = [*frozen, *by_name(tuned)]
+    named = dict(zip(names[len(names) - len(models) :], models, strict=True))
+    return Spaces(frozen, by_name(tuned), by_name(derived), named)
 
 
 def _scored(data: RunData, spaces: Spaces, fitted: Fitted) -> Evaluator:
@@ -118,6 +133,10 @@ def _scored(data: RunData, spaces: Spaces, fitted: Fitted) -> Evaluator:
         results.add_space(natives[name], "native" if name in spaces.frozen else "learned")
     for one in track("Clustering mapped spaces", fitted.maps):
         results.add_map(one, natives[one.source], natives[one.target])
+    if fitted.maps and fitted.has_no_map and evaluator.gold is not None:
+        for source, target in permutations(natives.values(), 2):
+            if source.shape[1] == target.shape[1]:
+                results.add_no_map(source, target)
     for space in spaces.derived.values():
         results.add_space(space, "learned", has_cell=False)
     if folder := fitted.trained.folders.get("cross-encoder"):
@@ -213,7 +232,7 @@ def _finding(study: Study) -> str:
         cell = mixed.target, mixed.target, mixed.variant
         native = next(r for r in study.results if (r.source, r.target, r.variant) == cell)
         sentences += [
-            f"With half the mentions mapped and half native, {study.winner('mapped')} reaches "
+            f"With half the mentions from each model, {study.winner('mapped')} reaches "
             f"{shown(mixed.scores[CONLL])} CoNLL F1, against {shown(native.scores[CONLL])} for "
             f"{mixed.target} alone.",
             study.against_baselines(mixed),

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from linmap_core.spaces import Array, unit
 from linmap_core.study import Result, Selection, Study
 from linmap_core.tasks.coref import LINK_KINDS
+from linmap_core.tasks.coref.clustering.halves import GAIN, Halves
 from linmap_core.tasks.coref.views import GoldPairScores, Mentions, links_of, predicted_clusters
 
 FALSE_LINK, MISSED_LINK = "False link", "Missed link"
@@ -130,7 +131,13 @@ def _similarities(selection: Selection, rows: Array) -> Callable[[Array, Array],
     study, kept = selection.study, GoldPairScores.find(selection.study)
     if kept is None or selection.name not in kept.names:
         points = unit(study.vectors(selection.name, rows))
-        return lambda some, others: points[some] @ points[others].T
+        is_mapped = np.zeros(len(rows), bool)
+        if column := selection.result.mapped_items:
+            is_mapped = Mentions.of(study).frame[column].to_numpy(bool)[rows]
+        halves = Halves(is_mapped, selection.result.details.get(GAIN, 1.0))
+        return lambda some, others: halves.corrected(
+            points[some] @ points[others].T, some[:, None], others
+        )
     from scipy.sparse import csr_array
 
     pairs, size = kept[selection.name], len(Mentions.of(study).frame)

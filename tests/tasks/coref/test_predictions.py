@@ -40,7 +40,7 @@ def test_a_mixed_space_is_exported_by_its_label(fresh_study):
         (r for r in study.results if r.mode == "mapped"),
         key=lambda r: abs(r.scores["conll_f1"] - r.scores["mixed_conll_f1"]),
     )
-    table = linmap.predictions(study, f"{result.source}->{result.target}, mixed")
+    table = linmap.predictions(study, result.name.replace(" → ", "->") + ", mixed")
     assert conll_f1(table) == pytest.approx(result.scores["mixed_conll_f1"])
     with pytest.raises(InputError, match="no result called"):
         linmap.predictions(study, f"{result.source}, mixed")

@@ -173,7 +173,8 @@ def test_using_a_study_on_its_own_file_scores_only_its_test_rows(unsplit, tmp_pa
     for again in ("once", "twice"):
         applied = run(renamed, tmp_path, vectors, using=earlier)
         assert applied.counts["mentions"] == study.counts["mentions"] == 120
-        assert [r.scores for r in applied.results] == [r.scores for r in study.results[:18]]
+        kept = [result for result in study.results if result.method != "shuffled"]
+        assert [r.scores for r in applied.results] == [r.scores for r in kept]
         assert any("fitted or tuned on 160 of these documents" in n for n in applied.notes)
         applied.save(earlier := tmp_path / f"{again}.linmap")
     train = study.rows("train")

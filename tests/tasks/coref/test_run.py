@@ -18,7 +18,7 @@ def test_planted_clusters_survive_a_map_and_the_baselines_do_not_find_them(small
     flags = [word for name, path in vectors.items() for word in ("--vectors", f"{name}={path}")]
     found = cli("coref", table, *flags, "--maps", "ridge,orthogonal", "--json").json
     scores = {r["name"]: r["scores"]["conll_f1"] for r in found["results"]}
-    kinds = ["baseline"] * 3 + ["native"] * 2 + ["mapped"] * 8 + ["baseline"] * 4
+    kinds = ["baseline"] * 3 + ["native"] * 2 + ["mapped"] * 8 + ["baseline"] * 6
     assert [r["kind"] for r in found["results"]] == kinds
     assert scores["clean"] == scores["clean → turned"] == scores["turned → clean (orthogonal)"] == 1
     assert max(scores[name] for name in ("all-in-one", "singletons", "same-lemma")) < 0.6

@@ -8,6 +8,7 @@ import pandas as pd
 
 from linmap_core.errors import InputError
 from linmap_core.spaces import Array, unit
+from linmap_core.tasks.coref.clustering.halves import Halves
 from linmap_core.tasks.coref.clustering.single_linkage import single_linkage, spanning_links
 from linmap_core.tasks.coref.clustering.tree import Tree
 
@@ -22,18 +23,20 @@ class Clustering:
     variant: what a result's name says of it. The thesis's way has no name.
     groups: each item's document group, if mentions are linked only within those.
     device: where single linkage searches.
+    halves: those of all the items, if the cosines across them are corrected.
     """
 
     variant: str = ""
     average: bool = False
     groups: Array | None = None
     device: str = "cpu"
+    halves: Halves | None = None
 
     def tree(self, rows: Array, vectors: Array) -> Tree:
         """`vectors` are those of the items `rows`."""
         if self.groups is None:
-            return self._link(vectors)
-        return self.by_group(rows, lambda at: self._link(vectors[at]))
+            return self._link(rows, vectors)
+        return self.by_group(rows, lambda at: self._link(rows[at], vectors[at]))
 
     def groups_of(self, rows: Array) -> Array:
         return np.zeros(len(rows), int) if self.groups is None else self.groups[rows]
@@ -55,10 +58,12 @@ class Clustering:
         first, second = spanning_links(similarity)
         return Tree.of(len(similarity), first, second, similarity[first, second])
 
-    def _link(self, vectors: Array) -> Tree:
-        if self.average:
-            return average_linkage(cosine_matrix(vectors))
-        return single_linkage(vectors, self.device)
+    def _link(self, rows: Array, vectors: Array) -> Tree:
+        halves = self.halves[rows] if self.halves else None
+        if not self.average:
+            return single_linkage(vectors, self.device, halves)
+        matrix = cosine_matrix(vectors)
+        return average_linkage(halves.corrected_matrix(matrix) if halves else matrix)
 
 
 def cosine_matrix(vectors: Array) -> Array:

@@ -10,6 +10,7 @@ import numpy as np
 
 from linmap_core.kernels import kernel
 from linmap_core.spaces import Array, cosines, unit
+from linmap_core.tasks.coref.clustering.halves import Halves
 from linmap_core.tasks.coref.clustering.tree import Tree
 
 NEIGHBOURS = 16
@@ -17,18 +18,22 @@ TILE = 1024
 _DEVICE_TILE_CELLS = 2**27
 
 
-def single_linkage(vectors: Array, device: str = "cpu") -> Tree:
+def single_linkage(vectors: Array, device: str = "cpu", halves: Halves | None = None) -> Tree:
     """`vectors` has shape (mentions, width). On a GPU `device`, the search runs there."""
     points = np.ascontiguousarray(unit(np.asarray(vectors, np.float32)))
     if len(points) <= TILE and device == "cpu":
-        first, second = spanning_links(points @ points.T)
+        matrix = points @ points.T
+        first, second = spanning_links(halves.corrected_matrix(matrix) if halves else matrix)
     else:
-        first, second = _links_by_boruvka(points, device)
+        first, second = _links_by_boruvka(points, device, halves)
     exact = [
         cosines(vectors[first[at]].astype(float), vectors[second[at]].astype(float))
         for at in np.array_split(np.arange(len(first)), len(first) // TILE + 1)
     ]
-    return Tree.of(len(points), first, second, np.concatenate(exact))
+    similarity = np.concatenate(exact)
+    if halves:
+        similarity = halves.corrected(similarity, first, second)
+    return Tree.of(len(points), first, second, similarity)
 
 
 def spanning_links(similarity: Array) -> tuple[Array, Array]:
@@ -44,7 +49,7 @@ def spanning_links(similarity: Array) -> tuple[Array, Array]:
     return np.arange(1, size), nearest[1:]
 
 
-def _links_by_boruvka(points: Array, device: str) -> tuple[Array, Array]:
+def _links_by_boruvka(points: Array, device: str, halves: Halves | None) -> tuple[Array, Array]:
     size = len(points)
     everyone = np.arange(size)
     component, parent = everyone.copy(), everyone.copy()
@@ -54,9 +59,10 @@ def _links_by_boruvka(points: Array, device: str) -> tuple[Array, Array]:
         if len(links) > 1:
             stale = _stale(component, near, similarity)
         if device == "cpu":
-            near[stale], similarity[stale] = _nearest_outsiders(points, stale, component)
+            found = _nearest_outsiders(points, stale, component, halves)
         else:
-            near[stale], similarity[stale] = nearest_with_torch(points, stale, component, device)
+            found = nearest_with_torch(points, stale, component, device, halves)
+        near[stale], similarity[stale] = found
         best, other = _best_known(component, near, similarity)
         order = np.argsort(-best, kind="stable")
         chosen = order[np.sort(np.unique(component[order], return_index=True)[1])]
@@ -89,7 +95,9 @@ def _stale(component: Array, near: Array, similarity: Array) -> Array:
     )
 
 
-def _nearest_outsiders(points: Array, rows: Array, component: Array) -> tuple[Array, Array]:
+def _nearest_outsiders(
+    points: Array, rows: Array, component: Array, halves: Halves | None
+) -> tuple[Array, Array]:
     """Each row's nearest mentions in other components, best first."""
     near = np.zeros((len(rows), NEIGHBOURS), np.int64)
     similarity = np.full(near.shape, -np.inf, np.float32)
@@ -100,13 +108,15 @@ def _nearest_outsiders(points: Array, rows: Array, component: Array) -> tuple[Ar
         block = points[members]
         for left in range(top if mirrored else 0, len(points), TILE):
             tile = block @ points[left : left + TILE].T
+            if halves:
+                tile = halves.corrected(tile, members[:, None], left + np.arange(tile.shape[1]))
             offer = kernel(_offer, tile.size // 8, _insert)
             offer(tile, members, top, left, mirrored and left > top, component, near, similarity)
     return near, similarity
 
 
 def nearest_with_torch(
-    points: Array, rows: Array, component: Array, device: str
+    points: Array, rows: Array, component: Array, device: str, halves: Halves | None
 ) -> tuple[Array, Array]:
     import torch
 
@@ -116,7 +126,11 @@ def nearest_with_torch(
     height, kept = max(_DEVICE_TILE_CELLS // len(points), 1), min(NEIGHBOURS, len(points))
     for top in range(0, len(rows), height):
         members = torch.from_numpy(rows[top : top + height]).to(device)
-        tile = (there[members] @ there.T).masked_fill_(groups[members, None] == groups, -torch.inf)
+        tile = there[members] @ there.T
+        if halves:
+            half = torch.tensor(halves.is_mapped, device=device)
+            tile = torch.where(half[members, None] != half, (tile * halves.gain).clamp(max=1), tile)
+        tile.masked_fill_(groups[members, None] == groups, -torch.inf)
         values, indices = tile.topk(kept)
         similarity[top : top + height, :kept] = values.cpu().numpy()
         near[top : top + height, :kept] = indices.cpu().numpy()

@@ -14,6 +14,7 @@ from linmap_core.spaces import Array, cosines
 from linmap_core.study import Result
 from linmap_core.study.views import ByResult, JudgedPairs, Sweeps, TableView
 from linmap_core.tasks.coref import CONLL
+from linmap_core.tasks.coref.clustering.halves import Halves
 from linmap_core.tasks.coref.clustering.tree import Tree
 from linmap_core.tasks.coref.mentions import stories
 from linmap_core.tasks.coref.options import CorefOptions
@@ -37,12 +38,14 @@ class Linked:
     """The scored mentions' vectors and tree, and the tree of those that tune, if any do.
 
     `scores`, shape (mentions, mentions), are what the tree was built from, if not from cosines.
+    `halves` are those of all the items, if the cosines across them were corrected.
     """
 
     vectors: Array
     tree: Tree
     dev_tree: Tree | None
     scores: csr_array | None = None
+    halves: Halves | None = None
 
 
 class Evaluator:
@@ -113,6 +116,8 @@ class Evaluator:
             values = cosines(linked.vectors[first], linked.vectors[second])
         else:
             values = linked.scores[first, second]
+        if linked.halves:
+            values = linked.halves[self.rows].corrected(values, first, second)
         self._pair_scores[result.name] = values.astype(np.float32)
         if linked.scores is not None and self.gold is not None:
             every = triu(linked.scores, 1)
