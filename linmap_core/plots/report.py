@@ -77,7 +77,7 @@ def _ranking(study: Study) -> dict[str, Any]:
         "rows": [
             {"name": row.name, "kind": row.kind, "score": float(row.score), "beaten": row.is_beaten}
             | {"interval": row.bounds or (), "range": metric.shown_interval(row.bounds)}
-            | {"text": metric.shown(row.score)}
+            | {"text": metric.shown(row.score), "group": row.group, "forAll": row.is_for_all}
             for row in ranked_rows(study)
         ],
     }

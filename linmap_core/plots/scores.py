@@ -3,7 +3,7 @@
 import math
 import textwrap
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import pandas as pd
@@ -27,6 +27,7 @@ class ScoreRow:
     kind: a `Result.kind`, which gives the colour.
     is_beaten: whether it is marked † as no better than a baseline.
     group: rows of one group stand together under this heading.
+    is_for_all: of a baseline, whether every result in the chart has to beat it.
     """
 
     name: str
@@ -36,9 +37,10 @@ class ScoreRow:
     is_beaten: bool = False
     label: str = ""
     group: str = ""
+    is_for_all: bool = True
 
     @classmethod
-    def of(cls, study: Study, result: Result, key: str | None = None, **fields: str) -> Self:
+    def of(cls, study: Study, result: Result, key: str | None = None, **fields: Any) -> Self:
         """A result's score, by default the headline."""
         is_beaten = study.beats_baselines(result, key) is False
         estimate = study.estimate(result, key)
@@ -52,12 +54,29 @@ def bounds_of(estimate: Estimate) -> tuple[float, float] | None:
 
 
 def ranked_rows(study: Study, most: int | None = None) -> list[ScoreRow]:
-    """The results by their headline score, the best first: the top `most`, and every baseline."""
+    """The top `most` results by their headline score, with their baselines, the best first.
+
+    Results that are scored in another way than the leaders follow under a heading of their own.
+    """
     key = study.headline
     scored = [r for r in study.results if math.isfinite(r.scores.get(key, math.nan))]
-    ranked = sorted(scored, key=lambda result: -result.scores[key])
-    top = ranked[:most]
-    return [ScoreRow.of(study, r) for r in ranked if r.kind == "baseline" or r in top]
+    ranked = sorted(scored, key=lambda result: (_other_way(result), -result.scores[key]))
+    groups = {r.name: _other_way(r) for r in [r for r in ranked if r.kind != "baseline"][:most]}
+    rows = []
+    for result in ranked:
+        # A result's own control stands in that result's group.
+        shown = [name for name in (result.name, *result.applies_to) if name in groups]
+        if shown or (result.kind == "baseline" and not result.applies_to):
+            group = groups[shown[0]] if shown else _other_way(result)
+            row = ScoreRow.of(study, result, group=group)
+            rows.append(replace(row, is_for_all=not result.applies_to and not group))
+    return sorted(rows, key=lambda row: (row.group, -row.score))
+
+
+def _other_way(result: Result) -> str:
+    if result.scored_on:
+        return f"Scored on {result.scored_on}"
+    return f"Scored as “{result.mode}”" if result.mode and not result.may_lead else ""
 
 
 def score_chart(
@@ -88,7 +107,7 @@ def score_chart(
         for place, row in zip(places, rows, strict=True)
         if row.name == chosen
     ]
-    if baselines := [row.score * metric.scale for row in rows if row.kind == "baseline"]:
+    if baselines := [r.score * metric.scale for r in rows if r.kind == "baseline" and r.is_for_all]:
         shapes.append(
             {"type": "line", "x0": max(baselines), "x1": max(baselines), "yref": "y domain"}
             | {"y0": 0, "y1": 1, "line": {"color": GREY, "dash": "dot", "width": 1.5}}

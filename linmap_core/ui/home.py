@@ -5,6 +5,7 @@ import streamlit as st
 
 from linmap_core.plots.scores import MOST_CHART_ROWS, ranked_rows, score_chart, score_table
 from linmap_core.plots.survival import Survival, survival
+from linmap_core.plots.terms import terms_of
 from linmap_core.study import Study
 from linmap_core.study.library import is_demo
 from linmap_core.tasks.registry import task_of
@@ -44,8 +45,9 @@ def render(study: Study) -> None:
     sections = {"Every score": _every_score} if found else {}
     sections |= {"As a table": _table, "How it was made": _provenance}
     sections[switch("Section", list(sections), "home", label_visibility="collapsed")](study)
-    if study.notes:
-        st.markdown("\n".join(f"- {as_typed(note)}" for note in study.notes))
+    counts = ", ".join(f"{n:,} {what}" for what, n in study.named_counts().items())
+    notes = [f"The data: {counts}.", *study.notes] if counts else study.notes
+    st.markdown("\n".join(f"- {as_typed(note)}" for note in notes))
     if (path := open_path()) and is_demo(path) and not read_only():
         _offer_real_data(study)
     for line in study.credits:
@@ -54,25 +56,22 @@ def render(study: Study) -> None:
 
 def _answer(study: Study, found: Survival | None) -> None:
     """Two sentences on the map. The finding stands in if it is advice, or no map was scored."""
-    counts = ", ".join(f"{n:,} {what}" for what, n in study.named_counts().items())
-    st.caption(f"{as_typed(study.title)}: {as_typed(counts)}")
+    st.caption(as_typed(study.title))
     if found is None or study.presentation.finding_leads:
         st.markdown(as_typed(study.finding), help=_terms(study, found))
         return
-    st.subheader(as_typed(found.kept), anchor=False)
+    st.header(as_typed(found.kept), anchor=False)
     verdict = found.verdict or "This study has no baseline to hold that against."
     st.markdown(as_typed(verdict), help=_terms(study, found))
 
 
 def _terms(study: Study, found: Survival | None) -> str:
     """What the words of the answer and its picture mean, as Markdown."""
-    task, metric = task_of(study), found.metric if found else study.metric()
-    terms = {"A → B": "Model A's vectors, mapped into model B's space.", metric.label: metric.about}
+    shown = ["A → B", found.metric.label if found else study.metric().label]
     if found:
-        terms[found.mapped.mode] = task.terms.get(found.mapped.mode, "")
-        baselines = study.baselines(found.mapped, metric.key)
-        terms |= {r.method: task.baselines.get(r.method, "") for r in baselines}
-    lines = [f"**{as_typed(term)}**: {as_typed(about)}" for term, about in terms.items() if about]
+        shown += [found.mapped.mode, *(row.name for row in found.rows)]
+    terms = terms_of(study)
+    lines = [f"**{as_typed(term)}**: {as_typed(terms[term])}" for term in shown if term in terms]
     if found and (winner := study.winner("mapped")) and winner.basis:
         lines.append(f"Of the study's maps, this one was {winner.basis}.")
     if not study.caveats:
@@ -98,7 +97,7 @@ def _every_score(study: Study) -> None:
         return
     caption = f"{_DAGGER} Click a result to open it."
     if sum(study.headline in result.scores for result in study.results) > len(rows):
-        caption += f" The top {MOST_CHART_ROWS} are shown."
+        caption += f" The top {MOST_CHART_ROWS} are here, and the table has all."
     chart(score_chart(rows, study.metric()), "scores", caption, lambda at: _open(study, at[0]))
 
 
@@ -114,8 +113,8 @@ def _open(study: Study, name: str) -> None:
 def _table(study: Study) -> None:
     if _survival(study) and not study.presentation.finding_leads:
         st.markdown(as_typed(study.finding))
-    abouts = {metric.label: metric.about for metric in study.metrics} | _COLUMNS
-    helps = {name: st.column_config.Column(help=about) for name, about in abouts.items() if about}
+    abouts = terms_of(study) | _COLUMNS
+    helps = {name: st.column_config.Column(help=about) for name, about in abouts.items()}
     scores = _score_table(study, toggle("Every metric", "every_metric"))
     table(scores, "score-table", "Point at a heading for its meaning.", column_config=helps)
     methods = {result.method for result in study.results if result.kind == "baseline"}

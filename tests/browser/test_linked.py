@@ -3,7 +3,6 @@
 from urllib.parse import parse_qs, urlsplit
 
 import numpy as np
-import pandas as pd
 import pytest
 from playwright.sync_api import expect
 from scipy.sparse.csgraph import connected_components, minimum_spanning_tree
@@ -11,11 +10,13 @@ from sklearn.metrics import precision_recall_fscore_support
 from sklearn.metrics.pairwise import cosine_similarity
 
 import linmap
-from linmap_core.study.views import Judged
+from linmap_core.study.views import JudgedPairs
 from tests.browser.dragging import centre, counts, line, listed, pull, scores, texts
+from tests.browser.reading import downloaded, go_to, parameters
 
 COREF, COGNATES = linmap.open_study("demo-coref"), linmap.open_study("demo-cognates")
-PAIR = {"source": "BERT-base", "target": "MPNet"}
+MIXED = "BERT-base → MPNet, mixed"
+PAIR = {"source": "BERT-base", "target": "MPNet", "grid": "ridge"}
 SPACES = ["MiniLM-L6", "MPNet"]
 
 
@@ -23,18 +24,6 @@ def linked(tab, study="demo-coref", **query):
     view = tab.open("model_pairs", study=study, **query).locator(".linked")
     expect(view.locator(".pair").first).to_be_visible()
     return view
-
-
-def go_to(tab, title):
-    tab.settle().get_by_test_id("stPageLink-NavLink").filter(has_text=title).click()
-    expect(tab.page.locator("h1")).to_have_text(title)
-    return tab.settle()
-
-
-def downloaded(button):
-    with button.page.expect_download() as download:
-        button.click()
-    return pd.read_csv(download.value.path())
 
 
 def scored_downloads(page, cli, folder):
@@ -53,16 +42,10 @@ def links_apart(threshold):
     mapped, native = (COREF.vectors(name, items.index) for name in ("BERT-base → MPNet", "MPNet"))
     cosines = cosine_similarity(np.where(items[["mapped"]], mapped, native).astype(float))
     tree = minimum_spanning_tree(np.triu(2 - cosines, 1)).tocoo()
-    rows = items.to_dict("records")
-    found = dict.fromkeys(["Other topic", "Same document", "Same lemma", "Other"], 0)
-    for a, b in (
-        (rows[i], rows[j]) for i, j in zip(*tree.coords, strict=True) if cosines[i, j] > threshold
-    ):
-        fits = a["topic"] != b["topic"], a["doc_id"] == b["doc_id"], a["lemma"] == b["lemma"], True
-        found[list(found)[fits.index(True)]] += a["cluster"] != b["cluster"]
+    gold, linked = items["cluster"].to_numpy(), cosines[tree.coords] > threshold
+    false = (gold[tree.coords[0]] != gold[tree.coords[1]])[linked].sum()
     pieces = items.assign(piece=connected_components(cosines > threshold)[1]).groupby("cluster")
-    totals = {"false": sum(found.values()), "missed": (pieces["piece"].nunique() - 1).sum()}
-    return np.sort(2 - tree.data), found | totals
+    return np.sort(2 - tree.data), {"false": false, "missed": (pieces["piece"].nunique() - 1).sum()}
 
 
 def test_everything_follows_a_drag_with_no_request_and_matches_linmap_score(
@@ -71,7 +54,7 @@ def test_everything_follows_a_drag_with_no_request_and_matches_linmap_score(
     sent = []
     dashboard.page.on("websocket", lambda link: link.on("framesent", lambda f: sent.append(f)))
     view = linked(dashboard, **PAIR)
-    reported = 100 * COREF.result("BERT-base → MPNet").scores["mixed_conll_f1"]
+    reported = 100 * COREF.result(MIXED).scores["conll_f1"]
     expect(view.locator(".lead")).to_contain_text(f"MPNet, mixed: {reported:.1f} CoNLL F1")
     main = dashboard.page.get_by_test_id("stMain")
     assert main.evaluate("node => node.scrollHeight - node.clientHeight") == 0
@@ -80,7 +63,8 @@ def test_everything_follows_a_drag_with_no_request_and_matches_linmap_score(
 
     threshold = pull(view, 23)
     cosines, errors = links_apart(threshold)
-    assert counts(view) == errors
+    assert errors.items() <= counts(view).items()
+    assert sum(counts(view).values()) == 2 * errors["false"] + errors["missed"]
     assert listed(view, 0) == pytest.approx(cosines[cosines <= threshold][::-1][:4], abs=6e-4)
     assert listed(view, 1) == pytest.approx(cosines[cosines > threshold][:4], abs=6e-4)
     assert shade.get_attribute("style") != shaded
@@ -93,6 +77,7 @@ def test_everything_follows_a_drag_with_no_request_and_matches_linmap_score(
     assert scored_downloads(go_to(dashboard, "Thresholds"), cli, tmp_path) == read
     dashboard.page.get_by_role("button", name="Export").click()
     table = downloaded(dashboard.page.get_by_role("button", name=".csv"))
+    assert (set(table["result"]), set(table["threshold"])) == ({MIXED}, {threshold})
     assert table["cluster"].nunique() == len(cosines) + 1 - (cosines > threshold).sum()
     dashboard.page.keyboard.press("Escape")
     assert go_to(dashboard, "Errors").get_by_text(f"at {threshold:g} (picked on test)").count()
@@ -100,10 +85,14 @@ def test_everything_follows_a_drag_with_no_request_and_matches_linmap_score(
 
 def test_cognate_scores_shares_and_lists_match_counts_made_apart(dashboard):
     view = linked(dashboard, "demo-cognates", source="LaBSE", target="mBERT")
+    pairs = JudgedPairs.of(COGNATES)
+    types, values = pairs.frame["pair_type"], pairs.scores("LaBSE → mBERT")
+    in_folds = values >= pairs.fold_cuts("LaBSE → mBERT")
+    assert counts(view)["false"] == (in_folds & (types != "cognate")).sum()
+    assert scores(view)["f1"] == f"{100 * COGNATES.result('LaBSE → mBERT').scores['f1']:.1f}"
+
     threshold = pull(view, 30)
     dashboard.page.mouse.up()
-    types = COGNATES.tables["similarities"]["pair_type"]
-    values = Judged.scores(COGNATES, "LaBSE → mBERT")
     said, gold = values >= threshold, types == "cognate"
     wanted = precision_recall_fscore_support(gold, said, average="binary")[:3]
     # A compact study rounds its cosines, which can carry a pair over the line.
@@ -115,6 +104,7 @@ def test_cognate_scores_shares_and_lists_match_counts_made_apart(dashboard):
     assert texts(view, ".lane.leads .share", "share") == shares
 
     view.locator('.bar[data-kind="hard negative"]').click()
+    dashboard.page.wait_for_url("**bar=hard*")
     expect(view.locator(".list .total")).to_contain_text(f"{wrong.sum()['hard negative']:,} false")
 
     x, y = centre(view.locator(".lane.leads"))
@@ -129,15 +119,22 @@ def test_cognate_scores_shares_and_lists_match_counts_made_apart(dashboard):
     assert listed(view, 0) == pytest.approx(inside[:12], abs=6e-4)
     assert line(view) == threshold
 
+    title = view.locator(".list .total b").inner_text()
+    dashboard.page.wait_for_url("**range=Mapped*")
+    dashboard.settle().reload()
+    expect(view.locator(".list .total b")).to_have_text(title)
+    dashboard.settle().go_back()
+    expect(view.locator(".list .total")).to_contain_text("hard negative")
+
 
 def test_keys_step_the_pair_and_the_line_and_a_link_and_back_restore_both(dashboard, visit):
     view, page = linked(dashboard, **PAIR, t=0.7), dashboard.page
     first = view.locator(".lead").inner_text()
     page.keyboard.press("ArrowRight")
     expect(view.locator(".lead")).to_contain_text("MPNet → MiniLM-L6")
-    page.wait_for_url("**source=MPNet&target=MiniLM-L6*")
+    page.wait_for_url(lambda _: parameters(page).get("result") == "MPNet → MiniLM-L6, mixed")
     view.locator("[aria-checked=true]").press("ArrowUp")
-    page.wait_for_url("**source=BERT-base&target=MiniLM-L6*")
+    page.wait_for_url(lambda _: parameters(page)["result"] == "BERT-base → MiniLM-L6, mixed")
     view.locator("#threshold").press("Shift+ArrowRight")
     page.wait_for_url("**t=0.71*")
 
@@ -158,20 +155,20 @@ def test_keys_step_the_pair_and_the_line_and_a_link_and_back_restore_both(dashbo
 
 
 def test_after_back_the_slider_the_table_and_the_download_have_one_value(dashboard, cli, tmp_path):
-    page = dashboard.open("thresholds", study="demo-coref", clustered="MPNet", spaces=SPACES)
+    page = dashboard.open("thresholds", study="demo-coref", result="MPNet", spaces=SPACES)
     slider = page.locator(".slider")
     opening = line(slider)
     assert opening == COREF.result("MPNet").threshold
     threshold = pull(slider, -90)
     page.mouse.up()
-    expect(page.get_by_text(f"Every space at {threshold:g}")).to_be_visible()
+    expect(page.get_by_text(f"Every result at {threshold:g}")).to_be_visible()
     assert parse_qs(urlsplit(page.url).query)["spaces"] == SPACES
     dashboard.settle().go_back()
-    expect(page.get_by_text(f"Every space at {opening:g}")).to_be_visible()
+    expect(page.get_by_text("Every result at its own threshold")).to_be_visible()
     expect(slider.locator("output")).to_have_text(f"{opening:.3f}")
     written = scored_downloads(dashboard.settle(), cli, tmp_path)
     assert written.items() <= scores(slider, "MPNet").items()
-    table = downloaded(page.locator(".st-key-download_thesis-table_csv button")).set_index("Space")
+    table = downloaded(page.get_by_role("button", name="CSV").first).set_index("Result")
     assert table.loc["MPNet", COREF.label("conll_f1")] == float(written["conll_f1"])
 
 
@@ -195,20 +192,37 @@ def test_a_finger_drags_the_line_on_a_phone_and_a_tap_explains_a_term(browser, s
         assert view.evaluate("node => node.scrollWidth") <= 390
 
 
-def test_a_released_link_to_the_examples_keeps_its_choices_and_the_threshold(dashboard):
+def test_a_link_to_the_examples_keeps_its_choices_and_the_threshold(dashboard):
     query = {"view": "Examples", "plotted": SPACES, "pair_type": "Coreferent", "t": 0.6}
     page = dashboard.open("model_pairs", study="demo-coref", **query)
     table = downloaded(page.locator(".st-key-download_pairs_csv button"))
-    pairs = COREF.tables["similarities"].query("pair_type == 'Coreferent'")
-    assert len(table) == len(pairs)
-    assert [table[f"{name} passes 0.6"].sum() for name in SPACES] == [*(pairs[SPACES] > 0.6).sum()]
+    pairs = JudgedPairs.of(COREF)
+    assert len(table) == pairs.is_true.sum()
+    for name in SPACES:
+        assert table[f"{name} passes 0.6"].sum() == (pairs.scores(name)[pairs.is_true] > 0.6).sum()
 
 
-def test_a_released_link_picks_the_score_and_the_kde_plots_download_as_a_figure(dashboard):
-    view = linked(dashboard, **PAIR, score="b3_f1", grid="ridge")
+def test_a_link_picks_the_score_and_the_kde_plots_download_as_a_figure(dashboard):
+    view = linked(dashboard, **PAIR, score="b3_f1", mode="mapped")
     page, wanted = view.page, 100 * COREF.result("BERT-base → MPNet").scores["b3_f1"]
     expect(view.locator("[aria-checked=true]")).to_have_text(f"{wanted:.1f}")
     page.get_by_role("button", name="Figures").click()
     with page.expect_download() as download:
         page.locator(".st-key-download_kde_pdf button").click()
     assert download.value.path().read_bytes().startswith(b"%PDF")
+
+
+def test_any_plot_fills_the_screen_with_the_line_still_live(dashboard):
+    view, page = linked(dashboard, **PAIR), dashboard.page
+    for name, follows in (("Mixed", ".shares"), ("CoNLL F1", ".dot"), ("the errors", ".total")):
+        view.get_by_role("button", name=f"Fill the screen with {name}").click()
+        box, part = view.locator(".large").bounding_box(), view.locator(f".large {follows}").first
+        assert box["width"] > 1100
+        assert box["height"] > 350
+        before = part.evaluate("node => node.outerHTML")
+        threshold = pull(view, -60)
+        assert part.evaluate("node => node.outerHTML") != before
+        page.mouse.up()
+        page.wait_for_url(f"**t={threshold:g}*")
+        page.keyboard.press("Escape")
+        expect(view.locator(".heat")).to_be_visible()

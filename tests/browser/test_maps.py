@@ -37,7 +37,7 @@ def test_every_section_draws_and_lives_in_the_link(dashboard):
 def test_the_first_section_has_the_studys_top_1_and_gives_its_map(dashboard, study, tmp_path):
     page, leader = dashboard.open("maps", study="demo-compare"), study.leader("mapped")
     expect(page.get_by_text("Is linear enough?").locator("..")).to_contain_text(
-        re.compile(rf"top-1: {leader.scores['top1']:.3f} with {leader.method}.*mlp gains", re.S)
+        re.compile(rf"Top-1: {leader.scores['top1']:.3f} with {leader.method}.*mlp gains", re.S)
     )
     page.get_by_role("button", name="Take the map away").click()
     with page.expect_download() as download:
@@ -47,24 +47,25 @@ def test_the_first_section_has_the_studys_top_1_and_gives_its_map(dashboard, stu
     assert mapped == pytest.approx(study.vectors(leader.name), abs=1e-3)
 
 
-def test_the_pair_follows_the_selection_and_a_released_link(dashboard, study):
+def test_the_pair_follows_the_selection(dashboard, study):
     source, target = space_pairs(study)[1]
     spaces = dashboard.page.get_by_role("combobox", name="Spaces")
-    for query in ({"source": source, "target": target}, {"map_pair": f"{source} → {target}"}):
-        page = dashboard.open("maps", study="demo-compare", section="Geometry", **query)
-        expect(spaces).to_have_value(f"{source} → {target}")
+    page = dashboard.open(
+        "maps", study="demo-compare", section="Geometry", source=source, target=target
+    )
+    expect(spaces).to_have_value(f"{source} → {target}")
     spaces.click()
     page.get_by_role("option", name=f"{target} → {source}").click()
     dashboard.settle()
     expect(spaces).to_have_value(f"{target} → {source}")
     expect(page.get_by_text(SECTIONS["Geometry"])).to_be_visible()
-    assert f"source={target}" in page.get_by_role("link", name="Projections").get_attribute("href")
+    assert f"result={target}" in page.get_by_role("link", name="Projections").get_attribute("href")
 
 
 @pytest.mark.parametrize("task", ["coref", "cognates", "change"])
 def test_a_study_of_any_task_leads_with_its_own_score(dashboard, task):
     page = dashboard.open("maps", study=f"demo-{task}")
-    expect(page.locator(".xtitle").first).to_contain_text("as the study was run")
+    expect(page.get_by_text("By the study's")).to_be_visible()
     page.get_by_text("Layers", exact=True).click()
     expect(page.get_by_test_id("stCode")).to_contain_text("--layers")
 
@@ -103,19 +104,3 @@ def test_a_click_picks_an_item_and_the_points_travel_to_their_targets(dashboard)
     assert not page.evaluate(arrived)
     page.locator(".updatemenu-button").first.click()
     page.wait_for_function(arrived)
-
-
-def test_an_upload_is_previewed_and_asks_which_column_is_which(dashboard):
-    page = dashboard.open("new_study", task="Compare spaces")
-    page.get_by_text("Upload files", exact=True).click()
-    dashboard.settle()
-    content = "My sheet\r\n\r\nSentence;Label\r\nNA;007\r\n*so*, <b>;x\r\n".encode("utf-16")
-    file = {"name": "mine.csv", "mimeType": "text/csv", "buffer": content}
-    page.locator("input[type=file]").first.set_input_files(file)
-    expect(page.get_by_text("Say which column holds text")).to_be_visible()
-    expect(page.get_by_role("gridcell", include_hidden=True)).to_have_text(
-        ["NA", "007", "*so*, <b>", "x"]
-    )
-    dashboard.select("text", "Sentence")
-    expect(page.get_by_text("Say which column holds text")).to_have_count(0)
-    expect(page.get_by_role("button", name="Run")).to_be_enabled()

@@ -38,9 +38,8 @@ def test_a_report_has_the_linked_view_and_fits_a_phone(report, task):
         threshold = pull(view, -25)
         label = view.locator("tr[data-space]").first.get_attribute("data-space")
         wanted = Sweeps.of(study).at(threshold).loc[label]
-        times = 1 if task == "change" else 100
         for key, text in scores(view, label).items():
-            assert float(text) == pytest.approx(wanted[key] * times, abs=0.00051 * times)
+            assert text == study.metric(key).shown(wanted[key])
         page.mouse.up()
         page.wait_for_url("**t=*")
         expect(page.locator(".slider output")).to_contain_text(f"{threshold:g}")

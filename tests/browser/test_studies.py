@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 import linmap
+from tests.browser.reading import go_to
 
 
 @pytest.fixture
@@ -54,6 +55,15 @@ def test_a_sent_study_is_opened_compared_renamed_downloaded_and_removed(
         tab.settle().locator(".st-key-download_side-by-side_csv button").click()
     assert "0.0 to 0.0" in download.value.path().read_text("utf-8")
 
+    link = page.url
+    page.get_by_text("All studies").click()
+    mine.get_by_role("button", name="Rename").click()
+    page.get_by_label("Its name").fill(f"{taken.title} again")
+    page.get_by_role("button", name="Save").click()
+    expect(mine).to_contain_text("again")
+    page.goto(link)
+    expect(page.get_by_text(f"#1 {taken.title} again")).to_be_visible()
+
     page.get_by_text("All studies").click()
     mine.get_by_role("button", name="Remove").click()
     page.get_by_role("button", name="Delete it").click()
@@ -91,4 +101,29 @@ def test_a_run_starts_once_and_can_be_stopped_dismissed_reloaded_and_opened(
     expect(stop).to_be_visible()
     page.reload()
     page.get_by_test_id("stButton").get_by_role("button", name="Open").click(timeout=120_000)
-    expect(page.get_by_test_id("stMain").get_by_text("From the form: ")).to_be_visible()
+    expect(page.get_by_test_id("stMain").get_by_text("From the form")).to_be_visible()
+
+
+def test_an_upload_is_previewed_and_asks_which_column_is_which_and_outlasts_a_change_of_page(
+    dashboard,
+):
+    page = dashboard.open("new_study", task="Compare spaces")
+    page.get_by_text("Upload files", exact=True).click()
+    dashboard.settle()
+    content = "My sheet\r\n\r\nSentence;Label\r\nNA;007\r\n*so*, <b>;x\r\n".encode("utf-16")
+    file = {"name": "mine.csv", "mimeType": "text/csv", "buffer": content}
+    page.locator("input[type=file]").first.set_input_files(file)
+    expect(page.get_by_text("Say which column holds text")).to_be_visible()
+    expect(page.get_by_role("gridcell", include_hidden=True)).to_have_text(
+        ["NA", "007", "*so*, <b>", "x"]
+    )
+    expect(page.get_by_role("button", name="Run")).to_be_disabled()
+    dashboard.select("text", "Sentence")
+    expect(page.get_by_text("Say which column holds text")).to_have_count(0)
+    expect(page.get_by_role("button", name="Run")).to_be_enabled()
+    expect(page.get_by_role("button", name="Run")).to_be_in_viewport()
+
+    go_to(dashboard, "Studies")
+    expect(go_to(dashboard, "New study").get_by_role("button", name="mine.csv")).to_be_visible()
+    expect(page.get_by_role("combobox", name="text")).to_have_value("Sentence")
+    expect(page.get_by_role("button", name="Run")).to_be_enabled()

@@ -7,9 +7,11 @@ from linmap_core.plots import changes
 
 def test_each_pair_is_counted_under_what_the_map_did_to_it():
     gold, source, mapped = np.array(list(np.ndindex(2, 2, 2)), bool).repeat(range(8), axis=0).T
-    natives = {changes.SOURCE: source, changes.TARGET: mapped}
-    counts = changes.count_changes(gold, mapped, natives)
-    assert counts.query("against == 'source'").set_index("change")["count"].to_dict() == {
+    counts = {
+        end: changes.count_changes(changes.changes_of(gold, mapped, native))
+        for end, native in (("source", source), ("target", mapped))
+    }
+    assert counts["source"] == {
         "Broke, now false": 1,
         "Mended, was false": 2,
         "Mended, was missed": 5,

@@ -10,6 +10,7 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from http.server import HTTPServer, SimpleHTTPRequestHandler
+from pathlib import Path
 from xml.etree import ElementTree
 
 import kaleido
@@ -42,6 +43,28 @@ def test_a_kde_is_within_a_hundredth_of_scipys_peak(seed, size, spread):
     found = densities(pd.DataFrame({"pair_type": "a", "space": values}), ["space"])["space"]
     expected = gaussian_kde(values)(found.grid)
     assert np.abs(found.curves["a"] - expected).max() < 0.01 * expected.max()
+
+
+def test_no_curve_runs_past_a_cosine_of_1():
+    pairs = pd.DataFrame({"pair_type": "a", "space": [-1, 0.2, 0.99, 1.0002]})
+    assert densities(pairs, ["space"])["space"].grid[[0, -1]].tolist() == [-1, 1]
+
+
+def test_baselines_differ_in_their_dashes():
+    curves = linmap.figures(linmap.open_study("demo-coref"))["thresholds"].data
+    dashes = [trace.line.dash for trace in curves if trace.showlegend and trace.line.dash]
+    assert len(set(dashes)) == len(dashes) > 2
+
+
+def test_the_paper_protocol_is_named_on_every_table_and_figure(cli, tmp_path):
+    path = Path(__file__).parents[1] / "release" / "coref-paper.linmap"
+    label, csv, latex = "Not held out: paper protocol", tmp_path / "a.csv", tmp_path / "a.tex"
+    assert cli("export", path, "--csv", csv, "--latex", latex).code == 0
+    assert set(pd.read_csv(csv)["caveat"]) == {label}
+    assert label in latex.read_text("utf-8")
+    figures = linmap.figures(linmap.open_study(path))
+    assert len(figures) == 7
+    assert all(figure.layout.annotations[-1].text.endswith(label) for figure in figures.values())
 
 
 def texts(svg):
@@ -233,8 +256,8 @@ def test_latex_tables_compile_as_their_comment_says_and_fit_the_page(engine, tmp
 
 
 def test_a_report_can_leave_the_corpus_text_out(cli, tmp_path):
-    sentence = linmap.open_study("demo-coref").tables["examples"]["first"].iloc[0]
-    words = max(sentence.replace("⟧", "⟦").split("⟦"), key=len)[:30]
+    items = linmap.open_study("demo-coref").tables["items"].query("scored")
+    words = max(re.findall(r"[\w ]+", items["context"].iloc[0]), key=len)
     for flag, quoted in (("--text", True), ("--no-text", False)):
         assert cli("export", "demo-coref", "--html", tmp_path / "r.html", flag, "--force").code == 0
         assert (words in (tmp_path / "r.html").read_text("utf-8")) == quoted

@@ -8,7 +8,13 @@ from sklearn.metrics import silhouette_score
 from sklearn.preprocessing import normalize
 
 from linmap_core.diagnostics import layouts
-from linmap_core.plots.projection import MOST_COLOURS, Panel, coloured_groups
+from linmap_core.plots.projection import (
+    MOST_COLOURS,
+    Marks,
+    Panel,
+    coloured_groups,
+    projection_panels,
+)
 
 GROUPS = np.repeat([0, 1], 16)
 VECTORS = 8 * np.eye(8)[GROUPS] + np.random.default_rng(0).normal(size=(32, 8))
@@ -39,10 +45,38 @@ def test_a_turned_and_mirrored_panel_is_put_back_as_scipy_puts_it():
     assert found / np.linalg.norm(found) == pytest.approx(expected, abs=1e-5)
 
 
+SIZES = pd.Series(np.repeat(np.arange(30), np.arange(1, 31)))
+WORDS = pd.DataFrame({"label": "word" + SIZES.astype(str)})
+POINTS = np.random.default_rng(0).uniform(-1, 1, (len(SIZES), 2))
+
+
+def marks(item=None):
+    selected = np.arange(len(SIZES)) == item
+    return Marks(np.zeros(len(SIZES), bool), selected, selected)
+
+
 def test_among_many_groups_only_the_largest_or_the_selected_get_colours():
-    groups = pd.Series(np.repeat(np.arange(30), np.arange(1, 31)))
-    panel, labels = Panel("", np.zeros((len(groups), 2)), groups), "word" + groups.astype(str)
-    largest = coloured_groups(panel, labels, np.zeros(len(groups), bool))
+    panel = Panel("", POINTS, SIZES, named_by_words=True)
+    largest = coloured_groups(panel, WORDS["label"], marks())
     assert list(largest) == [f"word{29 - n}" for n in range(MOST_COLOURS)]
-    selected = coloured_groups(panel, labels, np.arange(len(groups)) == 4)
+    selected = coloured_groups(panel, WORDS["label"], marks(4))
     assert {name: rows.sum() for name, rows in selected.items()} == {"word2": 3}
+
+
+def test_documents_go_by_their_own_names():
+    panel = Panel("", POINTS, "doc" + SIZES.astype(str))
+    assert next(iter(coloured_groups(panel, WORDS["label"], marks()))) == "doc29"
+
+
+def test_no_two_groups_share_a_colour_though_the_panels_have_different_ones():
+    panels = [Panel("", POINTS, letter + SIZES.astype(str)) for letter in "abc"]
+    figure = projection_panels(panels, WORDS, marks())
+    colours = {trace.name: trace.marker.color for trace in figure.data if trace.name}
+    assert len(set(colours.values())) == len(colours) > MOST_COLOURS
+
+
+def test_the_selected_item_has_its_own_mark_and_its_label_points_at_it():
+    figure = projection_panels([Panel("", POINTS, SIZES, True)], WORDS, marks(400))
+    [mark], label = figure.select_traces({"name": "selected"}), figure.layout.annotations[-1]
+    assert [*mark.x, *mark.y] == [label.x, label.y] == pytest.approx(POINTS[400])
+    assert label.text == WORDS["label"][400]

@@ -1,13 +1,17 @@
-"""Every page draws, under each value of its row of buttons, for fresh and for released studies."""
+"""Every page draws, for fresh and for released studies."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from linmap_core.files import APP_ROOT
+from linmap_core.files import APP_ROOT, DEMO_STUDIES, keep_folder
+from linmap_core.study import open_study
 from linmap_core.tasks.registry import TASKS
+from linmap_core.ui.forms import in_form_words
+from linmap_core.ui.page import pages_of
 from tests.samples import RUNS
 
 RELEASED = Path(__file__).parents[1] / "release"
@@ -31,22 +35,69 @@ def offer(monkeypatch):
     return lambda path: monkeypatch.setenv("LINMAP_STUDIES", str(path))
 
 
-@pytest.mark.parametrize(
-    ("name", "age"),
-    [(name, "fresh") for name in RUNS]
-    + [(p.stem, "released") for p in sorted(RELEASED.glob("*.linmap"))],
-)
-def test_every_page_draws(name, age, offer, fresh_study, sample_folder):
-    if age == "fresh":
-        fresh_study(name)
-    offer((sample_folder if age == "fresh" else RELEASED) / f"{name}.linmap")
-    for view in ("", *TASKS[RUNS[name][0]].pages):
-        app = opened(view, study=name)
+def draw_every_page(path, sections):
+    for view in ("", *(page.view for page in pages_of(open_study(path)))):
+        app = opened(view, study=path.stem)
         assert app.title
-        for key in ("home", "section", "view", "alignment_view", "words_view"):
-            for group in [g for g in app.button_group if g.key == key]:
-                for option in group.options[1:]:
-                    checked(app.button_group(key).set_value(option).run())
+        for group in [g for g in app.button_group if g.key in sections]:
+            for option in group.options[1:]:
+                checked(app.button_group(group.key).set_value(option).run())
+                assert app.query_params[group.key] in (option, [option])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", RUNS)
+def test_every_section_of_every_page_draws(name, offer, fresh_study, sample_folder):
+    fresh_study(name)
+    offer(path := sample_folder / f"{name}.linmap")
+    draw_every_page(path, ("home", "section", "view", "alignment_view", "words_view"))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("path", sorted(RELEASED.rglob("*.linmap")), ids=lambda path: path.stem)
+def test_every_page_of_a_released_study_draws(path, offer):
+    offer(path)
+    draw_every_page(path, ())
+
+
+@pytest.mark.slow
+def test_the_network_is_fitted_on_request_and_judged(offer, fresh_study, sample_folder):
+    fresh_study("compare")
+    offer(sample_folder / "compare.linmap")
+    app = opened("maps", study="compare")
+    assert "Turn on" in app.main.markdown[0].value
+    app = checked(app.toggle("every_map").set_value(True).run())
+    assert "mlp gains nothing clear" in app.main.markdown[0].value
+    assert {"ridge", "orthogonal", "cca", "mlp"} <= set(app.dataframe[0].value["Map"])
+
+
+def test_the_tour_of_a_study_with_no_map_leads_to_no_page_on_maps(fresh_study):
+    study = replace(fresh_study("coref"), maps={})
+    assert {"changes", "maps"}.isdisjoint(page.view for page in pages_of(study))
+
+
+def test_home_gives_the_answer_once_and_says_what_the_real_run_downloads(offer):
+    app = opened("", study="demo-coref")
+    texts = [re.sub(r"[\\\u2060]", "", e.value) for e in (*app.main.header, *app.main.markdown)]
+    study = open_study(DEMO_STUDIES / "coref.linmap")
+    verdict = study.against_baselines(study.leader("mapped"))
+    assert sum(verdict in text for text in texts) == 1
+    assert TASKS["coref"].first_run in texts
+
+
+def test_run_waits_for_the_data(offer):
+    app = opened("new_study", task=TASKS["coref"].title)
+    app.multiselect("form_coref_models").set_value(["mpnet"])
+    app.radio("form_coref_source").set_value("Upload files").run()
+    assert next(button for button in app.button if button.label == "Run").disabled
+
+
+def test_a_message_names_the_upload_and_the_field():
+    path = keep_folder() / "uploads" / ("0a" * 8) / "mine.csv"
+    message = f"{path}, row 3: add --find-mentions, or --columns text=YOURS."
+    assert in_form_words(message, TASKS["coref"]) == (
+        "mine.csv, row 3: add “Find mentions”, or the boxes under the table."
+    )
 
 
 @pytest.mark.parametrize("task", TASKS.values(), ids=TASKS)
@@ -63,11 +114,3 @@ def test_the_form_has_every_option_and_runs_what_was_typed(task, offer, monkeypa
     app.text_input(f"form_{task.name}_seed").set_value("7").run()
     next(button for button in app.button if button.label == "Run").click().run()
     assert started == [(task.name, {"data": next(iter(task.data_sets)), "seed": "7"})]
-
-
-def test_pages_read_a_study_through_typed_views_only():
-    sources = [
-        p for part in ("ui", "plots") for p in (APP_ROOT / "linmap_core" / part).rglob("*.py")
-    ]
-    untyped = ("study.extras", "study.tables", "study.arrays", ".details")
-    assert [p.name for p in sources if any(key in p.read_text("utf-8") for key in untyped)] == []

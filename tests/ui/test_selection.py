@@ -4,7 +4,6 @@ from pathlib import Path
 
 import pytest
 import streamlit as st
-from linmap_core.plots.slider import sweep_names
 
 from linmap_core.study import open_study
 from linmap_core.ui import selection
@@ -17,30 +16,41 @@ MAPPED = [result for result in STUDY.results if result.kind == "mapped"]
 def address(monkeypatch):
     query = {"study": "coref"}
     monkeypatch.setattr(st, "query_params", query)
+    monkeypatch.setattr(st, "session_state", {})
     return query
 
 
 @pytest.mark.parametrize("result", MAPPED, ids=lambda result: result.name)
-def test_a_link_to_a_result_selects_it_and_its_own_threshold(address, result):
-    address |= selection.link(**selection.place_of(STUDY, result.name))
-    assert selection.pair(STUDY).result == result
-    assert selection.space(STUDY, sweep_names(STUDY)) == result.name
-    assert selection.threshold(STUDY, result.name)[0] == result.threshold
+def test_a_link_names_a_result_or_its_cell_and_it_stands_at_its_own_threshold(address, result):
+    address |= {"source": result.source, "target": result.target, "grid": result.method}
+    if not result.may_lead:
+        address["mode"] = result.mode
+    assert selection.current(STUDY).result == result
+    assert selection.current(STUDY).threshold == result.threshold
+    assert selection.link(result=result.name) == {
+        "study": "coref",
+        "result": result.name,
+        "grid": result.method,
+    }
 
 
-@pytest.mark.parametrize("parameter", ["space", "clustered"])
-def test_a_named_space_stands_before_the_pair_until_a_pair_is_picked(address, parameter):
+@pytest.mark.parametrize("parameter", ["result", "space"])
+def test_a_name_stands_before_a_cell(address, parameter):
     first, last = MAPPED[0], MAPPED[-1]
     address |= {parameter: last.name, "source": first.source, "target": first.target, "t": "0.5"}
-    assert selection.space(STUDY, sweep_names(STUDY)) == last.name
-    assert selection.threshold(STUDY, last.name) == (0.5, "picked on test")
-    pair = {"source": first.source, "target": first.target}
-    assert selection.link(**pair) == {"study": "coref", "t": "0.5", **pair}
+    assert selection.current(STUDY).title == f"{last.name} at 0.5 (picked on test)"
 
 
-@pytest.mark.parametrize("text", ["nan", "inf", "high", ""])
+def test_a_result_that_a_page_cannot_show_gives_way_to_the_default_of_all_pages(address):
+    opening = selection.current(STUDY).name
+    address["result"] = STUDY.leader("native").name
+    assert selection.current(STUDY, [result.name for result in MAPPED]).name == opening
+    assert selection.on_screen().name == opening
+
+
+@pytest.mark.parametrize("text", ["nan", "inf", "high", "", "9" * 5000, "²"], ids=lambda t: t[:4])
 def test_nonsense_in_the_address_falls_back_to_the_opening_view(address, text):
-    opening = selection.pair(STUDY)
-    address |= dict.fromkeys(("grid", "source", "target", "space", "t"), text)
-    assert selection.pair(STUDY) == opening
-    assert selection.current().threshold is None
+    opening = selection.current(STUDY)
+    address |= dict.fromkeys(("grid", "source", "target", "result", "t", "item"), text)
+    found = selection.current(STUDY)
+    assert (found.name, found.picked, found.item) == (opening.name, None, None)

@@ -35,7 +35,7 @@ function rowsTable(parent, header, rows, first) {
 
 // Each result's headline score as a dot, on the bar of its interval.
 function drawRanking(parent, { label, rows, colours }) {
-  const baseline = rows.find(({ kind }) => kind === "baseline")?.score ?? null;
+  const baseline = rows.find(({ kind, forAll }) => kind === "baseline" && forAll)?.score ?? null;
   const root = make(parent, "div", { class: "linmap ranking" });
   const term = explaining(root, study.view.terms);
   const ends = rows.flatMap((row) => [row.score, ...row.interval]);
@@ -49,7 +49,8 @@ function drawRanking(parent, { label, rows, colours }) {
   }
   const list = make(root, "div");
   paged(list, rows.length, 24, (i) => {
-    const { name, kind, score, interval, text, range, beaten } = rows[i];
+    const { name, kind, score, interval, text, range, beaten, group } = rows[i];
+    if (group !== (rows[i - 1]?.group ?? "")) make(list, "h3", {}, group);
     const row = make(list, "div", { class: "result" });
     term(make(row, "span"), name, kind === "baseline" ? name : "");
     const plot = make(row, "span", { class: "interval", style: `color:${colours[kind]}` });

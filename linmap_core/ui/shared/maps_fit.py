@@ -13,6 +13,7 @@ from linmap_core.evaluation.metrics import FIT_METRICS
 from linmap_core.maps import MAPS
 from linmap_core.plots.map_methods import MethodScores, linearity_sentence
 from linmap_core.plots.maps import lambda_chart, layer_chart, learning_chart
+from linmap_core.plots.terms import terms_of
 from linmap_core.study import Result, Study
 from linmap_core.study.views import Layers
 from linmap_core.tasks.jobs import start_job
@@ -50,7 +51,8 @@ def methods(study: Study, chosen: MapChoice) -> None:
     for half, scores in zip(st.columns(2, gap="medium"), by_score, strict=False):
         with half:
             name = "task" if scores.study is study else scores.metric.key
-            chart(scores.chart(), f"methods-by-{name}", as_typed(scores.metric.about))
+            about = terms_of(scores.study).get(scores.metric.label, "")
+            chart(scores.chart(), f"methods-by-{name}", as_typed(about))
     terms = ", ".join(f"**{name}** {about}" for name, about in _METHODS.items() if name in fits)
     st.caption(f"{terms}. † marks a score that does not clearly beat its baselines.")
     fit_table = pd.DataFrame([{"Map": name} | result.scores for name, result in fits.items()])

@@ -119,7 +119,12 @@ def _pick_space(selected: Selection) -> str:
     """The selected result's space, or one that the address names and that has no result."""
     study, asked = selected.study, address.get("result") or address.get("space")
     names = [*study.maps, *study.embeddings]
-    space = asked if asked in names else layouts.space_of(study, selected.result)
+    # A result with no space of its own, such as a classifier, gives way to the leading map.
+    result = selected.result
+    has_space = result.source or (result.space or result.name) in names
+    space = layouts.space_of(study, result if has_space else study.leader("mapped"))
+    if asked in names:
+        space = asked
 
     def picked(name: str) -> None:
         in_space = _selection_in(name, selected)
