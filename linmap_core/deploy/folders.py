@@ -26,7 +26,8 @@ from linmap_core.deploy.writers import Output
 from linmap_core.encoders.cluster import connect
 from linmap_core.errors import InputError
 from linmap_core.files import atomic_write, check_output
-from linmap_core.inputs.batches import open_table, parquet_shards
+from linmap_core.inputs.batches import open_table
+from linmap_core.inputs.parquet import parquet_shards
 
 UNFINISHED = "_UNFINISHED"
 

@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -29,14 +29,11 @@ from linmap_core.inputs.grids import (
     find_table,
     grids,
 )
-from linmap_core.inputs.parquet import parquet_shards
 from linmap_core.inputs.text import File, as_file, ending, read_lines
 from linmap_core.spaces import Array
 
-__all__ = ["parquet_shards"]
-
 T = TypeVar("T")
-Data = str | File | pd.DataFrame
+Data: TypeAlias = str | File | pd.DataFrame
 BATCH_BYTES = 2**23
 BATCH_ROWS = 2**16
 FRAME_NAME = "the DataFrame"

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import chain, islice
 from typing import TypeVar
 
@@ -25,11 +25,11 @@ from linmap_core.inputs.batches import (
     open_table,
     pick,
 )
-from linmap_core.inputs.grids import HEADER_ROWS, column_key, filled_width, find_table, grids
+from linmap_core.inputs.grids import column_key, filled_width, find_table, grids
 from linmap_core.inputs.text import as_file
 from linmap_core.spaces import Array
 
-__all__ = ["HEADER_ROWS", "column_key"]
+__all__ = ["Table", "column_key", "preview", "read_rows", "read_table"]
 
 T = TypeVar("T")
 # The names in `--columns` that are meant for tables of vectors, and not for the data.
@@ -134,17 +134,7 @@ def read_table(
         wanted = [columns.get(ours, ours) for ours in known]
         wanted += [alias for ours in known for alias in aliases.get(ours, ())]
         table = open_table(source, [name for name in wanted if name], quoted=quoted)
-    chosen = {ours: _given(table, ours, theirs) for ours, theirs in columns.items() if theirs}
-    taken = set(chosen.values())
-    for ours in known:
-        if ours in required and ours not in chosen:
-            chosen[ours] = find_role(table, ours, aliases.get(ours, ())) or _given(
-                table, ours, ours
-            )
-        elif ours not in columns and (
-            found := find_role(table, ours, aliases.get(ours, ()), taken)
-        ):
-            chosen[ours] = found
+    chosen = _roles(table, required, optional, columns, aliases)
     named = _named_columns(table) if keep_all else []
     limits.check_shape(table.name, table.rows or 0)
     batches = table.batches()
@@ -192,7 +182,7 @@ def preview(
     """The first rows under the header that was found. `wanted` names help to find it."""
     table = open_table(source, wanted, quoted=quoted)
     first = [Batch(b.columns[:rows], b.numbers[:rows]) for b in islice(table.batches(), 1)]
-    return _load(replace(table, rows=None), _named_columns(table), first)
+    return _load(table, _named_columns(table), first)
 
 
 def find_role(
@@ -227,6 +217,26 @@ def like_ids(sample: Mapping[str, Sequence[str]]) -> list[str]:
         for name, cells in sample.items()
         if len(set(cells)) == len(cells) and all(map(_ID.fullmatch, cells))
     ]
+
+
+def _roles(
+    table: TableFile,
+    required: Sequence[str],
+    optional: Sequence[str],
+    columns: Mapping[str, str],
+    aliases: Mapping[str, Sequence[str]],
+) -> dict[str, str]:
+    """The table's column for each of our names that it has."""
+    chosen = {ours: _given(table, ours, theirs) for ours, theirs in columns.items() if theirs}
+    taken = set(chosen.values())
+    for ours in required:
+        if ours not in chosen:
+            found = find_role(table, ours, aliases.get(ours, ()))
+            chosen[ours] = found or _given(table, ours, ours)
+    for ours in optional:
+        if ours not in columns and (found := find_role(table, ours, aliases.get(ours, ()), taken)):
+            chosen[ours] = found
+    return chosen
 
 
 def _unused(table: TableFile, first: Batch, used: Collection[str]) -> dict[str, list[str]]:
@@ -269,7 +279,6 @@ def _named_columns(table: TableFile) -> list[str]:
 
 def _load(table: TableFile, names: Sequence[str], batches: Iterable[Batch]) -> pd.DataFrame:
     """These columns of the batches as text, without the rows that are blank in every column."""
-    limits.check_shape(table.name, table.rows or 0)
     cells: dict[str, list[str]] = {name: [] for name in names}
     numbers: list[int] = []
     # A mention table repeats its document in every row, and one copy is enough.

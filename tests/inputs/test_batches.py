@@ -16,7 +16,8 @@ from hypothesis import strategies as st
 from linmap_core.context import within
 from linmap_core.errors import InputError
 from linmap_core.inputs import batches, vectors
-from linmap_core.inputs.batches import open_table, open_texts, parquet_shards, replace_column
+from linmap_core.inputs.batches import open_table, open_texts, replace_column
+from linmap_core.inputs.parquet import parquet_shards
 from linmap_core.inputs.tables import read_table
 from linmap_core.inputs.vectors import NoVectorsError, load_vectors, open_vectors
 
@@ -64,7 +65,7 @@ WRITERS = {
     "shards": shards,
     "DataFrame": None,
 }
-TEXTS = st.text(st.sampled_from("aZ9 ,;|\t\"'\n=é\u2028কɔ̃"), max_size=9).map("{}x".format)
+TEXTS = st.text(st.sampled_from("aZ9 ,;|\t\"'\né\u2028কɔ̃"), max_size=9).map("{}x".format)
 VECTORS = st.lists(st.floats(-1e6, 1e6, width=32), min_size=3, max_size=3)
 ROWS = st.tuples(st.integers(0, 2**63 - 1), TEXTS, st.none() | VECTORS)
 

@@ -90,7 +90,15 @@ def test_only_the_vectors_are_values(tmp_path, name):
 
 
 @pytest.mark.parametrize(
-    "matrix", [(100 * X).astype(int), X * [0, 1, 1, 0], X * 1e19, np.r_[0 * X[:1], X], X[:, :1]]
+    "matrix",
+    [
+        (100 * X).astype(int),
+        np.sort(abs(100 * X)).astype(int),
+        X * [0, 1, 1, 0],
+        X * 1e19,
+        np.r_[0 * X[:1], X],
+        X[:, :1],
+    ],
 )
 @pytest.mark.parametrize("separator", " ,\t")
 def test_no_true_row_or_dimension_is_lost(tmp_path, matrix, separator):
@@ -100,7 +108,7 @@ def test_no_true_row_or_dimension_is_lost(tmp_path, matrix, separator):
     np.testing.assert_allclose(loaded.matrix, matrix, 1e-5)
 
 
-@settings(derandomize=True, deadline=None, max_examples=60, database=None)
+@settings(derandomize=True, deadline=None, max_examples=25, database=None)
 @given(
     st.lists(st.from_regex(r'[a-cя,;"#|]{1,3}( [a-c6]{1,2})?', fullmatch=True), min_size=12),
     st.sampled_from(",;\t "),

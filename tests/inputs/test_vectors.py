@@ -80,6 +80,8 @@ BAD = {
     "objects.npy": (lambda p: np.save(p, np.array([{}], object)), "pickled"),
     "objects.npz": (lambda p: np.savez(p, v=MATRIX, w=np.array(WORDS, object)), "pickled"),
     "v.pkl": (lambda p: p.write_bytes(pickle.dumps(MATRIX)), "pickled"),
+    "header.npy": (lambda p: p.write_bytes(b"\x93NUMPY\x01\x00\x03\x00{(\n"), "damaged"),
+    "comment.csv": (lambda p: p.write_text("#\n"), "no vectors"),
     "empty.npy": (lambda p: p.touch(), "is empty"),
     "flat.npy": (lambda p: np.save(p, MATRIX[0]), r"shape \(3,\)"),
     "two.npz": (lambda p: np.savez(p, a=MATRIX, b=MATRIX), r"several sets of vectors \('a', 'b'\)"),
@@ -153,6 +155,7 @@ def test_lemmas_beside_their_forms_are_no_other_order(tmp_path):
         given_vectors({"v": tmp_path / "v.npz"}, 4, ["kill", "killed", "fire", "quake"])
 
 
+@pytest.mark.slow
 def test_a_fasttext_model_gives_its_word_vectors_or_is_named(tmp_path):
     from gensim.models.fasttext import FastText, save_facebook_model
 

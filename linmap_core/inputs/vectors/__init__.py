@@ -4,7 +4,8 @@ import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
+from tokenize import TokenError
+from typing import IO, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -21,9 +22,9 @@ from linmap_core.inputs.vectors.files import FORMATS, NoVectorsError, VectorBatc
 from linmap_core.inputs.vectors.word_lines import open_word_lines
 from linmap_core.spaces import Array
 
-__all__ = ["NoVectorsError", "VectorBatch", "VectorFile"]
+__all__ = ["NoVectorsError", "VectorBatch", "VectorFile", "Vectors", "load_vectors", "open_vectors"]
 
-Source = str | Path | pd.DataFrame | ArrayLike
+Source: TypeAlias = str | Path | pd.DataFrame | ArrayLike
 MAPPED_FROM_BYTES = 64 * 2**20
 SPOOLED_FROM_BYTES = 512 * 2**20
 _PICKLES = (".pkl", ".pickle", ".pt", ".pth", ".joblib", ".kv", ".model")
@@ -121,7 +122,7 @@ def open_vectors(
         return _open_file(path, columns, keys)
     except InputError:
         raise
-    except (OSError, ValueError, *ZIP_ERRORS) as error:
+    except (OSError, ValueError, SyntaxError, TokenError, *ZIP_ERRORS) as error:
         raise InputError(
             f"{path}: damaged or cut short ({error}). Save it again as {FORMATS}."
         ) from error

@@ -86,7 +86,7 @@ def pickled(path: Path) -> InputError:
 
 def open_npy(path: Path) -> VectorFile:
     def mapped() -> Array:
-        return np.load(path, mmap_mode="r", allow_pickle=False)  # type: ignore[no-any-return]
+        return np.load(path, mmap_mode="r", allow_pickle=False)
 
     with path.open("rb") as stream:
         _stated_bytes(stream, path)

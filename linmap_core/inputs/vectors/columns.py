@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from decimal import Decimal
 from itertools import islice, pairwise
 
@@ -30,8 +31,9 @@ from linmap_core.inputs.vectors.files import (
 from linmap_core.spaces import Array
 
 VECTOR_NAMES = ("vectors", "vector", "embeddings", "embedding", "values")
-ID_NAMES = ("ids", "uuid", "pk", "doc_id", "corpus-id", "document_id", "docno", "passage_id")
-ID_NAMES += ("pid", "query_id", "qid", "question_id")
+DOCUMENT_IDS = ("doc_id", "corpus-id", "document_id", "docno", "passage_id", "pid")
+QUERY_IDS = ("query_id", "qid", "question_id")
+ID_NAMES = ("ids", "uuid", "pk", *DOCUMENT_IDS, *QUERY_IDS)
 WORD_NAMES = ("word", "words", "token", "term", "vocab")
 TEXT_NAMES = ("text", "sentence")
 NUMBER = re.compile(r"[-+−]?((\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|nan|inf(inity)?)", re.I | re.A)
@@ -47,74 +49,79 @@ _TELLING_ROWS = 10
 Sample = Mapping[str, list[str]]
 
 
+@dataclass(frozen=True)
+class KeyColumns:
+    """The columns that name a table's rows. `candidates` could hold ids, where none is known to."""
+
+    ids: str | None = None
+    words: str | None = None
+    candidates: Sequence[str] = ()
+
+
 def open_delimited(file: File) -> TableFile:
     """Vectors as pandas, R, NumPy and databases save them, with a header or without one."""
-    reading = find_table(file, grids(file, separators=SEPARATORS + " "), is_expected=_holds_vector)
+    ways = grids(file, separators=SEPARATORS + " ")
+    reading = find_table(file, ways, is_expected=_holds_vector)
     rows, first = [cells for _, cells in reading.head], reading.first
-    if all(map(_cuts_a_list, rows[1:][-3:] or rows)):
+    last_rows = rows[1:][-3:] or rows
+    if all(map(_cuts_a_list, last_rows)):
         raise InputError(
             f"{file}, row {reading.head[-1][0]}: a list is cut into several cells. Put quotation "
             "marks around each list, or separate the columns with tabs."
         )
-    while (
-        first + 1 < len(rows)
-        and rows[first][0].startswith("#")
-        and not _holds_vector(rows[first])
-        and not _holds_vector(rows[first + 1])
-    ):
+    # NumPy starts its comments and its header with "#".
+    while rows[first][0].startswith("#") and first + 1 < len(rows):
+        if _holds_vector(rows[first]) or _holds_vector(rows[first + 1]):
+            break
         first += 1
-    if _is_header(rows[first], rows[-3:]):
+    if _is_header(rows[first], last_rows):
         first += 1
-    header = rows[first - 1] if first and _is_header(rows[first - 1], rows[-3:]) else []
-    # NumPy starts a header with "#", and R gives the column of row names no name.
-    header = header[1:] if header[:1] == ["#"] and not rows[-1][0].isdigit() else header
+    header = rows[first - 1] if first and _is_header(rows[first - 1], last_rows) else []
     width = max(map(filled_width, rows[first:]), default=0)
-    if len(header) < width - 1 or not header:
+    if header[:1] == ["#"] and len(header) > width > 0:
+        header = header[1:]
+    if not header or len(header) < width - 1:
         header = [""] * filled_width(rows[first])
     elif len(header) == width - 1 and filled_width(rows[first]) == width:
+        # R gives the column of row names no name.
         header = ["", *header]
     return of_grid(file, reading.grid, [name.removeprefix("# ") for name in header], skip=first)
 
 
 def of_table(table: TableFile, columns: Mapping[str, str], keys: bool) -> VectorFile:
     """The vectors of a table. `columns` and `keys` are those of `open_vectors`."""
-    first = next(table.batches(), Batch(table.schema.empty_table(), np.empty(0, int)))
-    head, fields = first.columns[:SAMPLE_ROWS], table.fields
+    first = next((batch.columns for batch in table.batches()), table.schema.empty_table())
+    head = first[:SAMPLE_ROWS]
     sample = {
         name: [cell.strip() for cell in as_strings(pick(head, name))]
-        for name, kind in fields.items()
+        for name, kind in table.fields.items()
         if not pa.types.is_nested(kind)
     }
     given = {role: table.find(name) for role, name in columns.items() if name}
     has_text = any(given.get(name) or table.matches(name) for name in TEXT_NAMES)
-    lists = _list_columns(fields, sample, has_text)
+    lists = _list_columns(table.fields, sample, has_text)
     named = given.get("vector")
-    if columns.get("vector") and not named and (not lists or not keys):
+    # The name may be meant for another of the files that are joined.
+    if columns.get("vector") and not named and not (lists and keys):
         raise NoVectorsError(
-            f"{table.name}: there is no column {columns['vector']!r}. It has {listed([*fields])}."
+            f"{table.name}: there is no column {columns['vector']!r}. It has "
+            f"{listed([*table.fields])}."
         )
-    if (
-        named
-        and sample.get(named)
-        and not _has_vector_name(named)
-        and not any(map(_is_list, sample[named]))
-    ):
+    if named and named not in lists and sample.get(named) and not any(map(_is_list, sample[named])):
         raise NoVectorsError(f"{table.name}: the column {named!r} holds no lists of numbers.")
     is_listed = bool(named or lists)
-    values = (
-        [named or the_vectors(table.name, lists)]
-        if is_listed
-        else _dimensions(table, sample, has_text)
-    )
-    width = _first_width(table, values[0]) if is_listed else len(values)
+    if is_listed:
+        values = [named or the_vectors(table.name, lists)]
+        width = _first_width(table, values[0])
+    else:
+        values = _dimensions(table, sample, has_text)
+        width = len(values)
     used = {*values, *lists}
     rest = {name: cells for name, cells in sample.items() if name not in used}
-    id_column, word_column, candidates = (
-        _key_columns(table, rest, given) if keys else (None, None, [])
-    )
+    found = _key_columns(table, rest, given) if keys else KeyColumns()
     if columns.get("vector_id") == "":
-        id_column, candidates = None, []
-    is_unnamed = id_column in _unnamed(table)
+        found = KeyColumns(words=found.words)
+    is_index = found.ids in _unnamed(table)
 
     def batches() -> Iterator[VectorBatch]:
         for batch in table.batches():
@@ -123,9 +130,8 @@ def of_table(table: TableFile, columns: Mapping[str, str], keys: bool) -> Vector
                 matrix, is_missing = stack_lists(table.name, cells, width, batch.numbers)
             else:
                 matrix, is_missing = _stack_columns(table.name, values, batch)
-            ids = _ids(table.name, id_column, batch, is_unnamed) if id_column else None
-            words = as_strings(pick(batch.columns, word_column)) if word_column else None
-            words = words and [word.strip() or word for word in words]
+            ids = _ids(table.name, found.ids, batch, is_index) if found.ids else None
+            words = _words(found.words, batch) if found.words else None
             matrix = finite(table.name, matrix, batch.numbers, words or ids)
             yield VectorBatch(batch.columns, batch.numbers, matrix, is_missing, ids, words)
 
@@ -138,10 +144,10 @@ def of_table(table: TableFile, columns: Mapping[str, str], keys: bool) -> Vector
         batches,
         vector_columns=values,
         other_vectors=[name for name in lists if name not in values],
-        id_column=id_column,
-        word_column=word_column,
-        id_candidates=candidates,
-        ids_are_index=is_unnamed,
+        id_column=found.ids,
+        word_column=found.words,
+        id_candidates=list(found.candidates),
+        ids_are_index=is_index,
     )
 
 
@@ -167,11 +173,12 @@ def _is_header(cells: list[str], last_rows: list[list[str]]) -> bool:
     if any(map(_is_list, cells)):
         return False
     numbers = [cell for cell in map(str.strip, cells) if NUMBER.fullmatch(cell)]
-    is_rising = all(map(str.isdigit, numbers)) and all(
-        int(a) < int(b) for a, b in pairwise(numbers)
-    )
-    has_fractions = any(_FRACTION.search(cell) for row in last_rows for cell in row)
-    return not numbers or (is_rising and (has_fractions or len(numbers) > 3))
+    if not all(map(str.isdecimal, numbers)):
+        return False
+    steps = {int(b) - int(a) for a, b in pairwise(numbers)}
+    if any(_FRACTION.search(cell) for row in last_rows for cell in row):
+        return all(step > 0 for step in steps)
+    return not numbers or (steps == {1} and len(numbers) > 3)
 
 
 def _holds_vector(cells: list[str]) -> bool:
@@ -248,6 +255,10 @@ def _dimensions(table: TableFile, sample: Sample, has_text: bool) -> list[str]:
             f"{table.name}: has no vectors among its columns, {listed([*table.fields])}. Give a "
             "column of lists, or columns of numbers named in a series, such as V1, V2."
         )
+    if dropped := [n for n in (found[0] if found else numeric)[1:] if n not in names]:
+        warn(
+            f"{table.name}: {listed(dropped)} hold whole numbers, and were not read as dimensions."
+        )
     if not found and any(written.get(name) for name in names):
         warn(f"{table.name}: the columns {listed(names)} were read as the vectors' dimensions.")
     return names
@@ -273,36 +284,37 @@ def _without_counts(names: list[str], sample: Sample) -> list[str]:
     return names[kept[0] : kept[-1] + 1]
 
 
-def _key_columns(
-    table: TableFile, rest: Sample, given: Mapping[str, str | None]
-) -> tuple[str | None, str | None, list[str]]:
-    """The columns of ids and of words, and the candidates if neither is known by its name."""
-    id_column = given.get("vector_id") or given.get("id")
-    others = [name for name in table.fields if name not in rest]
-    id_column = id_column or find_role(table, "id", ID_NAMES, others, flag="vector_id")
-    word_column = given.get("text") or find_role(table, "word", WORD_NAMES, others, flag="text")
-    word_column = word_column or find_role(table, "text", TEXT_NAMES, others)
-    if id_column:
-        return id_column, word_column, []
+def _key_columns(table: TableFile, rest: Sample, given: Mapping[str, str | None]) -> KeyColumns:
+    """Columns known by their names, or else the row labels, or else the only candidate."""
+    taken = [name for name in table.fields if name not in rest]
+    ids = given.get("vector_id") or given.get("id")
+    ids = ids or find_role(table, "id", ID_NAMES, taken, flag="vector_id")
+    words = given.get("text") or find_role(table, "word", WORD_NAMES, taken, flag="text")
+    words = words or find_role(table, "text", TEXT_NAMES, taken)
+    if ids:
+        return KeyColumns(ids, words)
+    numbering = [name for name, cells in rest.items() if is_numbering([*map(_whole, cells)])]
+    others = {n: cells for n, cells in rest.items() if any(cells) and n not in (words, *numbering)}
+    if words:
+        return KeyColumns(words=words, candidates=like_ids(others))
     unnamed = _unnamed(table)
-    numbering = [n for n, cells in rest.items() if is_numbering([_whole(c) for c in cells])]
-    free = [name for name in rest if name != word_column and name not in numbering]
-    as_ids = like_ids({name: rest[name] for name in free})
-    if word_column:
-        return None, word_column, as_ids
-    # Words may repeat and hold spaces, but a column that often repeats itself holds labels.
-    like_words = [
+    candidates = [
         name
-        for name in free
-        if not _is_numeric(rest[name]) and len(set(rest[name])) > 0.9 * len(rest[name])
+        for name, cells in others.items()
+        if name in unnamed or like_ids({name: cells}) or _like_words(cells)
     ]
-    candidates = [n for n in free if n in like_words or n in as_ids or n in unnamed]
-    candidates = [n for n in candidates if any(rest[n])]
-    labels = [name for name in candidates[:1] if name in unnamed]
-    if not labels and len(candidates) != 1:
-        return (numbering[0] if numbering and not candidates else None), None, candidates
-    key = (labels or candidates)[0]
-    return (key, None, []) if _is_numeric(rest[key]) else (None, key, [])
+    if not candidates:
+        return KeyColumns(ids=next(iter(numbering), None))
+    if len(candidates) > 1 and candidates[0] not in unnamed:
+        return KeyColumns(candidates=candidates)
+    if _is_numeric(rest[candidates[0]]):
+        return KeyColumns(ids=candidates[0])
+    return KeyColumns(words=candidates[0])
+
+
+def _like_words(cells: list[str]) -> bool:
+    """Words may hold spaces and may repeat, but a column that often repeats holds labels."""
+    return not _is_numeric(cells) and len(set(cells)) > 0.9 * len(cells)
 
 
 def _unnamed(table: TableFile) -> list[str]:
@@ -328,7 +340,7 @@ def _whole(cell: str) -> str:
     return str(int(number)) if number == int(number) else cell
 
 
-def _ids(name: str, column: str, batch: Batch, is_unnamed: bool) -> list[str]:
+def _ids(name: str, column: str, batch: Batch, is_index: bool) -> list[str]:
     cells = pick(batch.columns, column)
     if pa.types.is_floating(cells.type):
         values = np.abs(np.nan_to_num(cells.to_numpy()))
@@ -338,7 +350,11 @@ def _ids(name: str, column: str, batch: Batch, is_unnamed: bool) -> list[str]:
                 "digits. Export them as text or as integers."
             )
     ids = [cell.strip() for cell in as_strings(cells)]
-    return [_whole(id_) for id_ in ids] if is_unnamed else ids
+    return [_whole(id_) for id_ in ids] if is_index else ids
+
+
+def _words(column: str, batch: Batch) -> list[str]:
+    return [cell.strip() or cell for cell in as_strings(pick(batch.columns, column))]
 
 
 def _as_lists(name: str, column: str, batch: Batch) -> pa.Array:

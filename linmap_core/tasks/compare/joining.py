@@ -33,7 +33,8 @@ def common_rows(
     if texts is None:
         texts = _of_vectors(loaded, need_text)
     sides = texts.rows[[name for name in ("text", "translation") if name in texts.rows]]
-    origin, places = texts.origin or Rows("the texts", len(sides)), {}
+    origin = texts.origin or Rows("the texts", len(sides))
+    places: dict[str, Array] = {}
     side_of = _sides(texts, loaded)
     for side in sides:
         names = [name for name in loaded if side_of[name] == side]

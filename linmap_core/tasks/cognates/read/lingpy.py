@@ -13,8 +13,8 @@ from linmap_core.context import warn
 from linmap_core.errors import InputError
 from linmap_core.evaluation.splits import folded
 from linmap_core.inputs import limits
-from linmap_core.inputs.grids import Grid, Row, grids
-from linmap_core.inputs.tables import HEADER_ROWS, column_key, read_rows
+from linmap_core.inputs.grids import HEADER_ROWS, Grid, Row, grids
+from linmap_core.inputs.tables import column_key, read_rows
 from linmap_core.tasks.cognates.read.forms import (
     Form,
     Variety,
