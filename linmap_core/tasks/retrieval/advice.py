@@ -33,6 +33,7 @@ RERANK, RE_EMBED, UNKNOWN = "rerank", "re-embed", "unknown"
 ENOUGH = 0.95
 # Smaller parts of the index may go without test queries, and no word is said.
 _LARGEST_UNASKED_SHARE = 0.05
+_NEARLY_ALL = 0.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -269,6 +270,8 @@ def _in_favour(plan: Plan) -> str:
             f"In the index's worst part it scores {worst[NDCG]:.3f} against {worst['old']:.3f}."
         )
     sentences.append(f"The cost: {plan.cost}.")
+    if plan.reranked and plan.embedded >= _NEARLY_ALL:
+        sentences.append("At that rate, it only spreads the cost of re-embedding over time.")
     result = plan.study.result(plan.name)
     if not plan.reranked and not plan.study.beats_baselines(result):
         sentences.append(plan.study.against_baselines(result))

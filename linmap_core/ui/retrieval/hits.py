@@ -5,9 +5,9 @@ from html import escape
 import pandas as pd
 import streamlit as st
 
-from linmap_core.study import Study
+from linmap_core.study import Selection, Study
 from linmap_core.study.search import rows_holding
-from linmap_core.tasks.retrieval.views import Hits, Setting, best_map, query_table, roles, ways
+from linmap_core.tasks.retrieval.views import Hits, Setting, query_table, roles, ways
 from linmap_core.ui import selection
 from linmap_core.ui.controls import choice, text_box
 from linmap_core.ui.studies import per_study
@@ -31,12 +31,12 @@ _STYLE = """<style>
 def render(study: Study) -> None:
     """The queries, the worst first, and the selected one's hits."""
     summary = st.empty()
-    with st.container(horizontal=True):
-        name = selection.pick_space(study, list(ways(study)), best_map(study), "Map")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        selected = selection.pick(study, list(ways(study)), "Map")
         order = choice("Order", _ORDERS, "order")
         words = text_box("Search the queries", "search")
-    named = roles(study, name)
-    queries, (against, rising) = _query_table(study, name), _ORDERS[order]
+    named = roles(study, selected.name)
+    queries, (against, rising) = _query_table(study, selected.name), _ORDERS[order]
     change = queries["Mapped"] - queries[against]
     summary.markdown(
         f"Against {as_typed(named[against])}, the map's nDCG@10 is lower for "
@@ -53,22 +53,27 @@ def render(study: Study) -> None:
         selection.select(item=listed.index[row])
 
     about = "Old, Mapped and New are nDCG@10, which is 1 for the best possible top ten."
-    row = int((listed.index.astype(str) == selection.current().item).argmax())
+    row = listed.index.get_loc(selected.item) if selected.item in listed.index else 0
     table(listed.round(3), "queries", about, on_pick=picked, picked=row, height=212)
-    _side_by_side(study, named, listed.iloc[row])
+    _side_by_side(selected, listed.iloc[row])
 
 
-def _side_by_side(study: Study, named: dict[str, str], query: pd.Series) -> None:
+def _side_by_side(selected: Selection, query: pd.Series) -> None:
+    study, named = selected.study, roles(selected.study, selected.name)
     st.subheader(f"“{as_typed(' '.join(query['Query'].split()))}”", anchor=False)
     st.html(_STYLE)
     hits = Hits.of(study).frame
     hits = hits[(hits["query"] == query.name) & hits["result"].isin(named.values())]
+    if selected.picked is not None:
+        hits = hits[(hits["result"] != selected.name) | (hits["score"] >= selected.picked)]
     for column, (role, name) in zip(st.columns(len(named)), named.items(), strict=True):
         column.markdown(f"**{role}**: nDCG@10 {query[role]:.3f}  \n:gray[:small[{as_typed(name)}]]")
         lines = "".join(_line(hit) for _, hit in hits[hits["result"] == name].iterrows())
         column.html(f'<ol class="hits">{lines}</ol>')
     marked = "is relevant" if Setting.of(study).judged else "is in the newest model's top ten"
     about = f"A hit with ✓ {marked}. Its cosine and its id follow it."
+    if selected.picked is not None:
+        about += f" The map's hits below {selected.picked:g} are left out."
     table_downloads(hits.drop(columns="query"), "hits", about)
 
 

@@ -31,9 +31,7 @@ def render(study: Study) -> None:
     """The advice, and the evidence for the selected map."""
     st.markdown(as_typed(study.finding))
     _offer(study)
-    name = selection.pick_space(
-        study, list(ways(study)), best_map(study), "The map in the charts", width=400
-    )
+    name = selection.pick(study, list(ways(study)), "The map in the charts", width=400).name
     # The advice, and so what it rests on, is for the oldest model and the newest.
     is_advised_change = best_map(study) in rivals(study, name)
     if is_advised_change and Reranking.find(study):

@@ -9,6 +9,7 @@ import pandas as pd
 import regex
 
 from linmap_core.errors import InputError
+from linmap_core.evaluation.splits import folded, split_by_group
 from linmap_core.files import DEMO_INPUTS
 from linmap_core.inputs.join import Rows
 from linmap_core.inputs.registry import DATA_SETS, data_folder
@@ -25,6 +26,8 @@ def read_data_set(name: str, languages: Sequence[str]) -> Contents:
     """One of `NAMES`. `languages` are those of XQuAD's questions and of its paragraphs."""
     if name == "demo":
         texts, rows = read_texts(DEMO_INPUTS / "helpdesk.csv")
+        # Its rows are questions themselves, so those that are held out are real queries.
+        texts["split"] = split_by_group(texts["text"].map(folded), 0, {"train": 0.8, "test": 0.2})
         return Contents("Demo help desk", (texts,), (rows,), credits=(_DEMO_CREDIT,))
     if name == "banking77":
         credits = (DATA_SETS[name].attribution,)

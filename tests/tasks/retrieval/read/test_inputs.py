@@ -80,7 +80,8 @@ def test_judgements_that_name_absent_ids_are_counted(beir):
         file.write("q20\tgone\t1\nq21\tlost\t1\nnobody\td1\t1\n")
     assert collected("set")[1] == [
         "1 of 123 judgements name an absent query, and were left out. For example: 'nobody'.",
-        "2 of 122 judgements name an absent document, and were left out. For example: 'gone', 'lost'.",
+        "2 of 122 judgements name an absent document, and were left out. "
+        "For example: 'gone', 'lost'.",
     ]
 
 
