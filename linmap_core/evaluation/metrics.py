@@ -51,25 +51,3 @@ FIT_METRICS = (
     ),
     Metric("cka", "CKA", "How alike two spaces are in shape, whatever their rotation.", True),
 )
-
-
-# OLD, to be deleted: use the methods of `Metric`.
-_IN_POINTS = ("f1", "_p", "_r", "precision", "recall")
-
-
-def scale(key: str) -> int:
-    """F1 and its parts are shown as points out of 100, as the field prints them."""
-    return 100 if key.endswith(_IN_POINTS) else 1
-
-
-def decimals(key: str) -> int:
-    return 1 if scale(key) == 100 else 3
-
-
-def shown(key: str, score: float) -> str:
-    """A score, or a difference of two, as every table, chart and sentence has it."""
-    return f"{score * scale(key):.{decimals(key)}f}"
-
-
-def shown_interval(key: str, bounds: tuple[float, float] | None) -> str:
-    return " to ".join(shown(key, end) for end in bounds or ())

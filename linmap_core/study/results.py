@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar
 from linmap_core.evaluation.comparison import median_draw
 from linmap_core.evaluation.resampling import interval
 from linmap_core.spaces import Array
-from linmap_core.study.records import Facts
 
 if TYPE_CHECKING:
     from linmap_core.maps.base import Map
@@ -83,14 +82,6 @@ class Result:
     def with_control_draws(self, scores: Sequence[float]) -> "Result":
         """A copy that records these as its `control_draws`."""
         return replace(self, details=self.details | {"control_draws": list(map(float, scores))})
-
-    @property
-    def facts(self) -> Facts:
-        """OLD, to be deleted: use the fields."""
-        typed = {"threshold_from": self.threshold_from, "step": self.step, "space": self.space}
-        typed |= {"applies_to": self.applies_to, "scored_on": self.scored_on}  # type: ignore[dict-item]
-        typed |= {"ranking": self.part_of, "clusters": self.counts.get("clusters")}
-        return Facts.read({key: value for key, value in typed.items() if value} | self.details)
 
 
 def random_control(

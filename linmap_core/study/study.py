@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from linmap_core.context import within
 from linmap_core.errors import InputError
 from linmap_core.evaluation.comparison import beats, draws_below
 from linmap_core.evaluation.metrics import Metric
@@ -18,7 +19,7 @@ from linmap_core.evaluation.selection import ON_DEV, Winner, pick
 from linmap_core.spaces import Array, Embeddings
 from linmap_core.study import sharing
 from linmap_core.study.file import write_study
-from linmap_core.study.records import Display, Presentation
+from linmap_core.study.records import Presentation
 from linmap_core.study.results import MapRecord, Result
 
 if TYPE_CHECKING:
@@ -102,11 +103,6 @@ class Study:
         if self.overlap:
             reasons.append("the given splits overlap")
         return f"Not held out: {' and '.join(reasons)}" if reasons else ""
-
-    @property
-    def display(self) -> Display:
-        """OLD, to be deleted."""
-        return Display.read(self.extras)
 
     def metric(self, key: str | None = None) -> Metric:
         """How a score is named and printed, by default the headline."""
@@ -245,7 +241,8 @@ class Study:
         fitted = make_map(record.method, **record.params)
         if record.state is None:
             train = self.rows("train") if rows is None else rows
-            fitted.fit(source[train], target[train])
+            with within(notes=[]):  # The run has already noted whatever the fit has to say.
+                fitted.fit(source[train], target[train])
         else:
             fitted.restore(record.state, source.space, target.space)
         return fitted.advise(record.purpose, record.verdict)

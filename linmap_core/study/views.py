@@ -124,48 +124,6 @@ class JudgedPairs(TableView):
         return items.labels.to_numpy()[self.frame[end]]
 
 
-class Similarities(TableView):
-    """OLD, to be deleted with `Judged`, `Breakdown` and `Examples`: use `JudgedPairs`.
-
-    A row a pair, and a column of cosines for each result, by its name.
-
-    The first `pair_type` is the one that should lie highest. `first` and `second`, if there, are
-    positions among the items, or the words themselves. A pair is read in `first_context` and
-    `second_context` if they are there, and else in its items' `context`.
-
-    A result with a `threshold` accepts the pairs at or above it. So the linked view counts an
-    accepted pair of any other type as a false positive, and a rejected one of the first as missed.
-    """
-
-    key, columns = "similarities", ("pair_type",)
-
-    def __contains__(self, name: str) -> bool:
-        return name in self.frame
-
-    def ends(self, items: Items) -> pd.DataFrame:
-        """The labels of each pair's `first` and `second`."""
-        ends = self.frame.filter(["first", "second"])
-        labels = items.labels.to_numpy()
-        return ends.assign(**{n: labels[e] for n, e in ends.items() if e.dtype.kind in "iu"})
-
-
-class Judged(TableView):
-    """What a threshold is held against, where that is not the plain cosine of `Similarities`.
-
-    It has their index, and a column for each such result. Under cross-validation each fold has
-    its own cut, and these scores are stretched so that all the cuts lie at the reported threshold.
-    """
-
-    key, columns = "judged", ()
-
-    @classmethod
-    def scores(cls, study: Study, name: str) -> Array:
-        """One for each row of `Similarities`. Counts made from them agree with `Sweeps`."""
-        plain, own = Similarities.of(study).frame, cls.find(study)
-        source = own.frame.loc[plain.index] if own and name in own.frame else plain
-        return source[name].to_numpy(float)
-
-
 class ByResult(TableView):
     """A table with rows for each of several results."""
 
@@ -187,18 +145,6 @@ class Sweeps(ByResult):
         holds = (self.frame["threshold"] <= threshold + 1e-9) | ~self.frame["result"].duplicated()
         rows = self.frame[holds].drop_duplicates("result", keep="last")
         return rows.set_index(rows["result"].astype(str)).drop(columns=["result", "threshold"])
-
-
-class Breakdown(ByResult):
-    """How many mistakes each result makes, by the `error` and by the `kind` of pair."""
-
-    key, columns = "breakdown", ("result", "error", "kind", "count")
-
-
-class Examples(ByResult):
-    """The worst mistakes of each kind. This is corpus text."""
-
-    key, columns = "examples", ("result", "error", "kind", "first", "second", "score")
 
 
 class Layers(TableView):

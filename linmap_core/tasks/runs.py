@@ -18,7 +18,6 @@ from linmap_core.errors import InputError, Note, choose
 from linmap_core.files import protect
 from linmap_core.study import Study
 from linmap_core.study.file import plain
-from linmap_core.study.migrations import migrated
 from linmap_core.study.views import SHARED_VIEWS
 from linmap_core.tasks.options import Options
 from linmap_core.tasks.registry import TASKS
@@ -45,12 +44,6 @@ def run_task(task: str, data: Any = None, **given: Any) -> Study:
     finally:
         for path in inputs:
             protect(path)
-    if (not study.metrics and "survival" in study.extras) or "slider" in study.extras:
-        # OLD, to be deleted: a task that is not yet ported.
-        study.labels |= {m.key: m.label for m in TASKS[task].metrics}
-        study.extras = _as_json(study.extras)
-        study.extras["main_scores"] = [m.key for m in TASKS[task].metrics if m.main]
-        study = migrated(study, 2)
     study = _recorded(study, TASKS[task], options, notes + prompt_notes(model_runs))
     study.settings |= hardware_used(model_runs)
     study.data_digest = _digest(inputs, options.in_memory())

@@ -63,16 +63,16 @@ def test_no_label_of_a_path_covers_another_on_a_phone(dashboard):
 
 def test_alignment_compares_options_and_leads_to_a_word_in_the_same_periods(dashboard):
     page = dashboard.open("alignment", study=DEMO, alignment_view="Compare options")
-    for option in ("map: cca", "width: 50", "lemmatise: none", "dictionary: stable"):
+    for option in ("cca", "50", "none", "stable"):
         expect(page.locator(".st-key-chart_options")).to_contain_text(option)
     page.get_by_role("radio", name="Before and after").click()
     expect(page.get_by_text("After the map")).to_be_visible()
     dashboard.settle()
-    dashboard.select("Periods", "1790-1869 : 1870-1932")
+    dashboard.select("Periods and map", "1790-1869 → 1870-1932 (cca)")
     expect_open(
         page, click_label(page, page.locator(".st-key-chart_alignment .textpoint text").first)
     )
-    assert parse_qs(urlparse(page.url).query)["target"] == ["1870-1932"]
+    assert parse_qs(urlparse(page.url).query)["result"] == ["1790-1869 → 1870-1932 (cca)"]
 
 
 def test_the_shared_pages_take_periods_as_spaces(dashboard):
@@ -80,7 +80,13 @@ def test_the_shared_pages_take_periods_as_spaces(dashboard):
     expect(page.locator(".heat")).to_contain_text("1870-1932")
     expect(page.locator(".stage")).to_contain_text("shuffled periods")
     page = dashboard.open("thresholds", study=DEMO, t=-1)
-    expect(page.get_by_role("heading", name="words flagged")).to_be_visible()
+    expect(page.get_by_role("heading", name="0 words flagged")).to_be_visible()
+
+
+def test_with_nothing_selected_the_slider_flags_the_words_of_the_finding(dashboard):
+    count = re.search(r"([\d,]+) of [\d,]+ words moved", linmap.open_study(DEMO).finding)[1]
+    page = dashboard.open("thresholds", study=DEMO)
+    expect(page.get_by_role("heading", name=f"{count} words flagged")).to_be_visible()
 
 
 def test_the_words_that_home_names_lead_the_chart_and_the_report_and_can_be_found(

@@ -10,7 +10,6 @@ from scipy.stats import bootstrap
 
 from linmap_core.errors import LinmapWarning
 from linmap_core.evaluation.comparison import beats, draws_below, median_draw, paired_differences
-from linmap_core.evaluation.metrics import shown
 from linmap_core.evaluation.pairs import pairs_within
 from linmap_core.evaluation.resampling import Estimate, Resamples, interval
 from linmap_core.evaluation.selection import pick
@@ -81,7 +80,3 @@ def test_a_large_enough_sample_holds_every_pair_once(groups, seed):
     found = pairs_within(np.array(groups), 99, np.random.default_rng(seed))
     every = [(a, b) for a, b in combinations(range(len(groups)), 2) if groups[a] == groups[b]]
     assert sorted(map(tuple, np.sort(found, axis=1).tolist())) == every
-
-
-def test_f1_is_printed_in_points_and_a_correlation_as_it_is():
-    assert (shown("conll_f1", 0.5491), shown("spearman", 0.5491)) == ("54.9", "0.549")

@@ -111,6 +111,7 @@ TASK = Task(
     },
     columns=(("lemma", "grouping", "context", "indexes_target_token"), ()),
     pages=("semantic_change", "alignment", "model_pairs", "thresholds", "projections", "maps"),
+    first_run="It downloads the addresses (4 MB) once, and trains word2vec for some minutes.",
     other_layouts=(("date", "text"), ("year", "text")),
     terms={
         BY_NOISE: "Each word has its own cut, which 19 in 20 shuffles of the periods stay above. "

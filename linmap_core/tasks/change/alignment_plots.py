@@ -6,13 +6,12 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from linmap_core.evaluation.metrics import shown, shown_interval
-from linmap_core.evaluation.resampling import interval
-from linmap_core.plots.theme import BLUE, GREY, VERMILION, faded, literal, styled
+from linmap_core.plots.scores import ScoreRow, score_chart
+from linmap_core.plots.theme import GREY, faded, literal, styled
 from linmap_core.study import Result, Study
 from linmap_core.tasks.change.periods import PeriodPair
 from linmap_core.tasks.change.plots import period_colour, word_boxes, word_labels
-from linmap_core.tasks.change.views import Choices
+from linmap_core.tasks.change.views import Choices, main_ranking
 
 # A label's width for each letter, and its height, as shares of a panel on a phone.
 _LETTER, _LINE = 0.022, 0.05
@@ -52,60 +51,38 @@ def two_periods(
 
 def settings_table(study: Study) -> pd.DataFrame:
     """A row for each combination of options that was run, and for the baselines that all share."""
-    results = [r for r in study.results if not r.source and not r.facts.applies_to]
+    results = [r for r in study.results if not r.source and not r.applies_to]
     choices = pd.DataFrame([vars(Choices.of(study, r.name)) for r in results]).astype(str)
     varied = choices.loc[:, choices[choices != ""].nunique() > 1].rename(columns=str.capitalize)
     scores = pd.DataFrame([r.scores for r in results]).round(3).rename(columns=study.label)
     return pd.concat([pd.Series([r.name for r in results], name="Name"), varied, scores], axis=1)
 
 
-def one_at_a_time(study: Study, key: str) -> dict[str, Result]:
-    """The results that differ from the main one in one option alone, by that option's value."""
-    scored = (r for r in study.results if key in r.scores and Choices.of(study, r.name).model)
-    names = sorted((r.name for r in scored), key=lambda name: name != study.display.primary)
-    choices = {name: vars(Choices.of(study, name)) for name in names}
-    found: dict[str, Result] = {}
+def one_at_a_time(study: Study, key: str) -> dict[tuple[str, str], Result]:
+    """The results that differ from the main one in one option alone, by option and value."""
+    scored = [r for r in study.results if key in r.scores and Choices.of(study, r.name).model]
+    scored.sort(key=lambda result: result.name != main_ranking(study).name)
+    choices = {result.name: vars(Choices.of(study, result.name)) for result in scored}
+    found: dict[tuple[str, str], Result] = {}
     for option in vars(Choices()):
-        base = next((own for own in choices.values() if own[option] != ""), None)
-        alike: dict[str, Result] = {}
-        for name, own in choices.items():
-            if option == "model" or (base and own | {option: ""} == base | {option: ""}):
-                alike.setdefault(f"{option}: {own[option]}", study.result(name))
-        found |= alike if len(alike) > 1 else {}
+        base = next((values for values in choices.values() if values[option] != ""), None)
+        alike: dict[tuple[str, str], Result] = {}
+        for result in scored:
+            values = choices[result.name]
+            if option == "model" or (base and values | {option: ""} == base | {option: ""}):
+                alike.setdefault((option, str(values[option])), result)
+        if len(alike) > 1:
+            found |= alike
     return found
 
 
 def option_chart(study: Study, key: str) -> go.Figure | None:
-    """A row for each of `one_at_a_time`, beside its best baseline. None if nothing was varied."""
-    results = one_at_a_time(study, key)
-    if not results:
-        return None
-    options = pd.factorize(pd.Series([label.partition(":")[0] for label in results]))[0]
-    rows = (np.arange(len(results)) + 0.6 * options).tolist()
-    figure = go.Figure()
-    for row, result in zip(rows, results.values(), strict=True):
-        own = study.estimate(result, key)
-        bounds = None if own.draws is None else interval(own.draws)
-        colour = VERMILION if result.name == study.display.primary else BLUE
-        told = f"{shown(key, own.value)} ({shown_interval(key, bounds)})".removesuffix(" ()")
-        line = {"mode": "lines", "line_color": colour, "hoverinfo": "skip"}
-        figure.add_scatter(x=bounds, y=[row] * 2, showlegend=False, **line)
-        marks = [(own.value, f"{result.name}: {told}", {"color": colour, "size": 11})]
-        if best := max(study.baselines(result, key), key=lambda r: r.scores[key], default=None):
-            cross = {"color": GREY, "size": 9, "symbol": "x"}
-            marks.append((best.scores[key], f"{best.name}: {shown(key, best.scores[key])}", cross))
-        for x, text, marker in marks:
-            hover = {"hovertext": literal(text), "hoverinfo": "text", "showlegend": False}
-            figure.add_scatter(x=[x], y=[row], mode="markers", marker=marker, **hover)
-    figure.update_xaxes(title=study.label(key), showgrid=True)
-    figure.update_yaxes(
-        tickvals=rows,
-        ticktext=[literal(label) for label in results],
-        range=[rows[-1] + 0.6, -0.6],
-        zeroline=False,
-        automargin=True,
-    )
-    return styled(figure, int(26 * rows[-1]) + 100, top=10)
+    """The results of `one_at_a_time`, grouped by their option. None if nothing was varied."""
+    rows = [
+        ScoreRow.of(study, result, key, label=value, group=option.capitalize())
+        for (option, value), result in one_at_a_time(study, key).items()
+    ]
+    return score_chart(rows, study.metric(key), main_ranking(study).name) if rows else None
 
 
 def _labels(points: pd.DataFrame) -> pd.DataFrame:

@@ -3,14 +3,12 @@
 import pandas as pd
 import streamlit as st
 
-from linmap_core.evaluation.metrics import shown_interval
-from linmap_core.evaluation.selection import Winner
 from linmap_core.study import Study
 from linmap_core.tasks.change import METRICS, evidence
 from linmap_core.tasks.change.alignment_plots import option_chart, settings_table, two_periods
-from linmap_core.tasks.change.views import Changes, Timeline, pair_scores
+from linmap_core.tasks.change.periods import PeriodPair
+from linmap_core.tasks.change.views import Changes, Timeline, main_ranking, pair_scores
 from linmap_core.ui import address, selection
-from linmap_core.ui.change.semantic_change import pick_pair
 from linmap_core.ui.controls import choice, switch
 from linmap_core.ui.studies import per_study
 from linmap_core.ui.widgets import as_typed, chart, table
@@ -36,8 +34,9 @@ def _before_and_after(study: Study) -> None:
     )
     figures = st.container()
     with st.container(horizontal=True):
-        pair = pick_pair(study)
-        method = choice("Map", list(dict.fromkeys(m.method for m in study.maps.values())), "map")
+        mapped = [result.name for result in study.results if result.name in study.maps]
+        result = selection.pick(study, mapped, "Periods and map", width=380).result
+        pair, method = PeriodPair(result.source, result.target), result.method
         count = choice("Words", [30, 60, 120, 250], "words", 60)
     if not len(study.rows("test")):
         figures.info("The study keeps no held-out words. Run it again with a larger --vocabulary.")
@@ -56,8 +55,10 @@ def _before_and_after(study: Study) -> None:
 
 
 def _options(study: Study) -> None:
-    main = Winner(study.display.primary, study.display.primary_basis)
-    st.write(f"Each group changes one option of the main result, {as_typed(main)}, in orange.")
+    main = main_ranking(study)
+    st.write(
+        f"Each group changes one option of the main result, {as_typed(main)}, which is shaded."
+    )
     figure, names = st.container(), Changes.of(study).names
     present = {key for result in study.results if not result.source for key in result.scores}
     abouts = {m.key: m.about for m in METRICS if m.key in present - {"coverage"}}
@@ -65,11 +66,10 @@ def _options(study: Study) -> None:
         key = choice("Score", abouts, "option_score", format_func=study.label, width=300)
     with figure:
         if abouts and (drawn := _option_chart(study, key)):
-            marks = " Any lines are 95% intervals, and any crosses the best baselines."
-            on_test = " These are the test words: choose options on dev." * (
-                key in ("spearman", "partial_spearman")
-            )
-            chart(drawn, "options", abouts[key] + marks + on_test)
+            caption = f"{abouts[key]} † marks a score that does not clearly beat its baselines."
+            if key in ("spearman", "partial_spearman"):
+                caption += " These are the test words: choose options on dev."
+            chart(drawn, "options", caption)
         else:
             st.info(
                 "This study tried one value of each option. List several to compare them, as in "
@@ -78,7 +78,10 @@ def _options(study: Study) -> None:
     table(settings_table(study), "options-table", "Every combination that was run.")
     rows = [
         {"Name": name, "Periods": pair, "Spearman": score.spearman}
-        | {"95% interval": shown_interval("spearman", score.bounds), "Words": score.scored}
+        | {
+            "95% interval": study.metric("spearman").shown_interval(score.bounds),
+            "Words": score.scored,
+        }
         | {"Not scored": ", ".join(score.missing)}
         for name in names
         for pair, score in pair_scores(study, name).items()

@@ -1,13 +1,12 @@
 """Semantic change: the ranked words, and the evidence for any one of them."""
 
-from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from linmap_core.evaluation.metrics import shown, shown_interval
 from linmap_core.study import Study
 from linmap_core.tasks.change import plots
+from linmap_core.tasks.change.answers import opens_by_excess, readable
 from linmap_core.tasks.change.options import WORD2VEC
 from linmap_core.tasks.change.periods import PeriodPair
 from linmap_core.tasks.change.rankings import pair_frequency
@@ -16,14 +15,12 @@ from linmap_core.tasks.change.views import (
     Choices,
     MissingTargets,
     Timeline,
-    opens_by_excess,
     pair_scores,
     ranked_words,
-    readable,
 )
-from linmap_core.ui import selection
+from linmap_core.ui import address, selection
 from linmap_core.ui.change import word as word_view
-from linmap_core.ui.controls import choice, switch
+from linmap_core.ui.controls import choice, paged, showing, switch
 from linmap_core.ui.studies import per_study
 from linmap_core.ui.widgets import chart, table
 
@@ -35,16 +32,23 @@ _ranking = per_study(ranked_words)
 def render(study: Study) -> None:
     st.write("These words moved most between two periods. Click one, or type any, to see how.")
     left, right = st.columns([11, 9], gap="medium")
-    controls = st.container(horizontal=True)
-    with controls:
-        name = choice("Method", Changes.of(study).names, "ranking", study.display.primary)
+    controls = st.container(horizontal=True, vertical_alignment="bottom")
+    name, pair = _selected(study)
+    rankings, pairs = Changes.of(study).names, Timeline.of(study).pairs
+    if len(rankings) > 1:
+        box = showing("ranking", name, lambda other: _select(study, other, pair))
+        controls.selectbox("Method", rankings, **box)
     with left, st.container(horizontal=True):
-        pair = pick_pair(study, label_visibility="collapsed", width=220)
+        if len(pairs) > 1:
+            box = showing("periods", pair, lambda other: _select(study, name, other))
+            st.selectbox("Periods", pairs, label_visibility="collapsed", width=220, **box)
         words = _ranking(study, name, pair)
         view = switch("View", _views(words), "words_view", label_visibility="collapsed")
     with controls:
         words = _ordered(words)
-        words = _one_page(words) if view == "Words" else words
+    if view == "Words":
+        with controls:
+            words = words.iloc[paged(len(words), SHOWN)]
     method = Choices.of(study, name).map or next((m.method for m in study.maps.values()), "")
     with right:
         word = word_view.pick(study, words.index[0] if len(words) else "")
@@ -60,19 +64,24 @@ def render(study: Study) -> None:
         table(missing.rename(columns=str.capitalize), "missing", caption)
 
 
-def pick_pair(study: Study, **settings: Any) -> PeriodPair:
-    """The selected source and target, or else the pair that release 0.1.0's links name."""
-    pairs, held = {str(pair): pair for pair in Timeline.of(study).pairs}, selection.current()
-    asked = str(PeriodPair(held.source, held.target)), st.query_params.get("periods", "")
-    st.session_state["pair"] = name = next((a for a in asked if a in pairs), list(pairs)[-1])
+def _selected(study: Study) -> tuple[str, PeriodPair]:
+    """The ranking and its pair of periods. Most rankings have a result for each pair."""
+    parts = [result for result in study.results if result.part_of]
+    divided = {part.part_of for part in parts}
+    whole = [name for name in Changes.of(study).names if name not in divided]
+    result = selection.current(study, [*(part.name for part in parts), *whole]).result
+    if result.part_of:
+        return result.part_of, PeriodPair(result.source, result.target)
+    pairs = Timeline.of(study).pairs
+    return result.name, next((p for p in pairs if str(p) == address.get("periods")), pairs[-1])
 
-    def picked() -> None:
-        pair = pairs[st.session_state["pair"]]
-        selection.select(source=pair.earlier, target=pair.later)
 
-    if len(pairs) > 1:
-        st.selectbox("Periods", pairs, key="pair", on_change=picked, **settings)
-    return pairs[name]
+def _select(study: Study, ranking: str, pair: PeriodPair) -> None:
+    for result in study.results:
+        if (result.part_of, result.source, result.target) == (ranking, *pair):
+            selection.select(result=result.name, periods=None)
+            return
+    selection.select(result=ranking, periods=str(pair))
 
 
 def _views(words: pd.DataFrame) -> list[str]:
@@ -102,43 +111,38 @@ def _ranked(
         caption = "Rare words seem to move even when the periods are shuffled."
         chart(plots.against_frequency(words.assign(uses=uses)), "noise", caption, word_view.clicked)
     elif view == "Table":
-        _table(words)
+        _table(words, word)
     else:
         caption = _bars(Choices.of(study, name), words)
         chart(plots.ranked_words(words, word), "ranked", caption, word_view.clicked)
 
 
-def _one_page(words: pd.DataFrame) -> pd.DataFrame:
-    total = len(words)
-    start = choice(
-        "Words shown",
-        range(0, total or 1, SHOWN),
-        "from",
-        format_func=lambda n: f"{n + 1:,} to {min(n + SHOWN, total):,} of {total:,}",
-    )
-    return words.iloc[start : start + SHOWN]
+def _table(words: pd.DataFrame, word: str) -> None:
+    picked = int(words.index.get_indexer([word])[0]) if word in words.index else None
 
+    def on_pick(row: int) -> None:
+        selection.select(word=words.index[row])
 
-def _table(words: pd.DataFrame) -> None:
-    frame = readable(words)
-
-    def selected() -> None:
-        if cells := st.session_state["table_words"]["selection"]["cells"]:
-            word_view.clicked([frame["Word"].iloc[cells[0][0]]])
-
-    table(frame, "words", on_select=selected, selection_mode="single-cell", height=plots.HEIGHT)
+    table(readable(words), "words", on_pick=on_pick, picked=picked, height=plots.HEIGHT)
 
 
 def _bars(choices: Choices, words: pd.DataFrame) -> str:
-    lines = "span the runs" if choices.model == WORD2VEC else "are 95% intervals over usages"
-    noise = "Grey is noise: how far words seem to move when texts are dealt to periods at random. "
-    return noise * ("excess" in words) + f"Lines {lines}." * ("low" in words)
+    sentences = []
+    if "excess" in words:
+        sentences.append(
+            "Grey is noise: how far words seem to move when texts are dealt to periods at random."
+        )
+    if "low" in words:
+        lines = "span the runs" if choices.model == WORD2VEC else "are 95% intervals over usages"
+        sentences.append(f"Lines {lines}.")
+    return " ".join(sentences)
 
 
 def _agreement(study: Study, name: str, pair: PeriodPair) -> str:
     score = pair_scores(study, name).get(str(pair))
     if not score or score.spearman is None:
         return "Too few gold words for a correlation."
-    bounds = f" ({shown_interval('spearman', score.bounds)})" if score.bounds else ""
+    metric = study.metric("spearman")
+    bounds = f" ({metric.shown_interval(score.bounds)})" if score.bounds else ""
     among = f"on {score.scored} of {score.scored + len(score.missing)} words"
-    return f"Spearman {shown('spearman', score.spearman)}{bounds}, {among}."
+    return f"Spearman {metric.shown(score.spearman)}{bounds}, {among}."

@@ -14,7 +14,7 @@ from linmap_core.tasks.change import evidence, plots
 from linmap_core.tasks.change.views import Changes, OwnWords, Timeline, Usages, Uses
 from linmap_core.tasks.change.words import look_up
 from linmap_core.ui import selection
-from linmap_core.ui.controls import switch
+from linmap_core.ui.controls import switch, text_box
 from linmap_core.ui.studies import per_study
 from linmap_core.ui.widgets import as_typed, chart, table
 
@@ -30,12 +30,12 @@ def clicked(data: list[Any]) -> None:
 
 def pick(study: Study, default: str) -> str:
     """The typed or clicked word. Empty, after a message, if the study lacks it."""
-    typed = st.text_input(
+    typed = text_box(
         "Word",
+        "word",
         placeholder="Type any word",
         label_visibility="collapsed",
         icon=":material/search:",
-        **selection.control("word"),
     )
     known = _known(study)
     word = look_up(typed, known) or default
@@ -49,9 +49,11 @@ def pick(study: Study, default: str) -> str:
 def figure(study: Study, word: str, method: str) -> None:
     periods, usages = Timeline.of(study).periods, Usages.of(study)[word]
     path = _path(study, word, method)
-    views = ["Usages"] * ("x" in usages and bool(usages["x"].notna().any())) + ["Path"] * (
-        not path.empty
-    )
+    views = []
+    if "x" in usages and usages["x"].notna().any():
+        views.append("Usages")
+    if not path.empty:
+        views.append("Path")
     if not views:
         st.info("This word is too rare for a vector in any period.")
         return
@@ -121,8 +123,8 @@ def _period(study: Study, word: str, number: int, usages: pd.DataFrame) -> None:
 
 def _marked(usage: pd.Series) -> str:
     text, start, end = usage["context"], int(usage["start"]), int(usage["end"])
-    before = "…" * (start > _AROUND) + text[max(start - _AROUND, 0) : start]
-    after = text[end : end + _AROUND] + "…" * (len(text) > end + _AROUND)
+    before = text[:start] if start <= _AROUND else f"…{text[start - _AROUND : start]}"
+    after = text[end:] if len(text) <= end + _AROUND else f"{text[end : end + _AROUND]}…"
     before, marked, after = map(html.escape, (before, text[start:end], after))
     return f'<p style="font-size: 0.875rem">{before}<mark>{marked}</mark>{after}</p>'
 

@@ -71,7 +71,7 @@ def test_a_ranking_that_only_follows_ambiguity_has_nothing_left_beyond_its_contr
     assert abs(blind.scores["partial_spearman"]) < 0.15 < 0.4 < blind.scores["spearman"]
     assert keen.scores["partial_spearman"] > 0.8
     each = [spearmanr(senses + change, shuffles[n])[0] for n in shuffles]
-    assert control.facts.control_draws == pytest.approx(each, abs=1e-6)
+    assert control.control_draws == pytest.approx(each, abs=1e-6)
     median = spearmanr(senses + change, shuffles.median(axis=1))[0]
     assert control.scores["spearman"] == pytest.approx(median)
     assert median > max(each)
