@@ -39,7 +39,9 @@ class Texts:
     has_text: bool = True
 
 
-def read_texts(data: Data | Sequence[str], columns: Mapping[str, str] | None = None) -> Texts:
+def read_texts(
+    data: str | Path | pd.DataFrame | Sequence[str], columns: Mapping[str, str] | None = None
+) -> Texts:
     if isinstance(data, pd.DataFrame):
         return _of_table("DataFrame", data, columns or {})
     if not isinstance(data, str | Path):

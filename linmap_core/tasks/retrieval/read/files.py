@@ -13,16 +13,14 @@ from linmap_core.inputs.batches import Data, TableFile, listed, open_table, open
 from linmap_core.inputs.join import Rows
 from linmap_core.inputs.tables import Table, column_key, like_ids, read_rows, read_table
 from linmap_core.inputs.text import File, ending
-from linmap_core.inputs.vectors.columns import is_numbering
+from linmap_core.inputs.vectors.columns import DOCUMENT_IDS, QUERY_IDS, is_numbering
 
 # Other names that a column goes by. Letter case, spaces, hyphens and underscores are free.
-_DOCUMENT_IDS = ("doc_id", "corpus-id", "document_id", "docno", "passage_id", "pid")
-_QUERY_IDS = ("query_id", "qid", "question_id")
-_OF_DOCUMENTS = {"text": ("contents", "passage", "document"), "id": _DOCUMENT_IDS}
-_OF_QUERIES = {"text": ("query", "question"), "id": _QUERY_IDS}
+_OF_DOCUMENTS = {"text": ("contents", "passage", "document"), "id": DOCUMENT_IDS}
+_OF_QUERIES = {"text": ("query", "question"), "id": QUERY_IDS}
 _OF_QRELS = {
-    "query_id": _QUERY_IDS,
-    "doc_id": _DOCUMENT_IDS,
+    "query_id": QUERY_IDS,
+    "doc_id": DOCUMENT_IDS,
     "grade": ("score", "relevance", "rel", "label"),
 }
 # The names in `--columns` that are not meant for the documents.
