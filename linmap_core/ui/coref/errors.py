@@ -58,7 +58,7 @@ def render(study: Study) -> None:
             "errors",
             f"{LINK_TERMS} {_KINDS}",
             lambda bar: address.update(error=": ".join(bar)),
-            least_width=560,
+            least_width=480,
         )
     if shown == _FUSED:
         _list_fusions(selected, touching(_fusions(study, selected.name, selected.picked), members))

@@ -72,7 +72,7 @@ def _clusters(selected: Selection) -> None:
         selection.select(item=(labels == numbers[row]).idxmax(), cluster=None, page=None)
 
     alone = counted(int((labels.value_counts() == 1).sum()), "mention")
-    caption = f"The largest first, without {alone} in no cluster. Click one to read it."
+    caption = f"The largest first. Click one to read it. Alone, and not listed: {alone}."
     table(summary, "clusters", caption, on_pick=picked, picked=row, height=250)
     _list_mentions(selected, scored_mentions(study)[labels == numbers[row]])
 

@@ -10,8 +10,6 @@ from linmap_core.tasks.coref.clustering.tree import Tree
 from linmap_core.tasks.coref.scoring.matching import best_matching
 from linmap_core.tasks.coref.scoring.metrics import CONLL_METRICS, ratio
 
-_SWEEPS_AHEAD = 4
-
 
 def sweep(
     tree: Tree, gold: Array | None, singletons: bool = True, thresholds: Array | None = None
@@ -27,8 +25,7 @@ def sweep(
     members = np.argsort(codes, kind="stable")
     starts = np.searchsorted(codes[members], np.arange(codes.max() + 2))
     smallest = 1 if singletons else 2
-    # A run sweeps many trees, so a loop that will be worth compiling is compiled for the first.
-    count = kernel(_counts, _SWEEPS_AHEAD * len(states) * tree.size, root_of, best_matching)
+    count = kernel(_counts, len(states) * tree.size, root_of, best_matching)
     counts = count(tree.first, tree.second, states, members, starts, smallest)[state_of]
     for metric, four in zip(CONLL_METRICS, counts.transpose(1, 2, 0), strict=True):
         p, r = ratio(four[0], four[1]), ratio(four[2], four[3])

@@ -74,7 +74,7 @@ def test_listed_mentions_keep_their_rows_gaps_and_paragraphs(write):
     assert corpus.documents["d"].text == "Potters mended it.\nThe kiln cracked."
     found = [(corpus.words(m), m.cluster, m.row) for m in corpus.mentions]
     assert found == [("it", "1", 0), ("The cracked", "0", 1), ("kiln", "1", 3)]
-    assert corpus.row_texts() == ["it", "The cracked", "it", "kiln"]
+    assert corpus.rows().texts == ["it", "The cracked", "it", "kiln"]
 
 
 def test_numbers_mean_the_same_as_text_or_with_a_point(write):

@@ -15,7 +15,6 @@ from linmap_core.tasks.coref.scoring.metrics import score_clusters
 from linmap_core.tasks.coref.tagging import network
 from linmap_core.tasks.coref.tagging.tagger import Tagger
 from linmap_core.ui import new_study
-from linmap_core.ui.studies import FORM_KEY
 
 PIPELINE = "tiny-bert [found mentions]"
 ARTICLES = {
@@ -82,6 +81,7 @@ def test_the_baseline_keeps_to_the_document_groups_too(tagged, tiny_bert):
     assert list(found["cluster"]) == list(found.groupby(wanted, sort=False).ngroup())
 
 
+@pytest.mark.slow
 def test_plain_articles_become_a_table_of_clusters_and_open_in_the_reader(
     tagged, tiny_bert, cli, tmp_path, empty_cache, monkeypatch
 ):
@@ -122,6 +122,7 @@ def test_plain_articles_become_a_table_of_clusters_and_open_in_the_reader(
             assert view != "reader" or "mentions to others" in said
 
 
+@pytest.mark.slow
 def test_the_form_applies_a_study_to_articles(tagged, tmp_path, monkeypatch):
     for name, text in ARTICLES.items():
         (tmp_path / f"{name}.txt").write_text(text)
@@ -131,8 +132,8 @@ def test_the_form_applies_a_study_to_articles(tagged, tmp_path, monkeypatch):
     monkeypatch.setattr(new_study, "start_job", lambda *run: runs.append(run))
     app = AppTest.from_file(str(APP_ROOT / "app.py"), default_timeout=300)
     app.switch_page("pages/new_study.py").run().radio[0].set_value("A path").run()
-    app.text_input(f"{FORM_KEY}coref_path").set_value(str(tmp_path))
-    app.selectbox(f"{FORM_KEY}coref_using").select_index(0).run()
+    next(box for box in app.text_input if box.label == "Its path").set_value(str(tmp_path))
+    next(box for box in app.selectbox if box.key.endswith("using")).select_index(0).run()
     next(button for button in app.button if button.label == "Run").click().run()
     [(task, given)] = runs
     found = linmap.predictions(linmap.run(task, **given))
