@@ -428,12 +428,14 @@ def test_a_lost_scheduler_gives_a_message(cli, monkeypatch):
 
     parts()
     options = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": None}
-    with LocalCluster(n_workers=0, processes=False, **options) as cluster:
+    monkeypatch.setattr("linmap_core.encoders.cluster.CONNECT_SECONDS", 2)
+    with (
+        dask.config.set({"distributed.comm.timeouts.connect": "2s"}),
+        LocalCluster(n_workers=0, processes=False, **options) as cluster,
+    ):
         monkeypatch.setattr(folders, "report", lambda *_: cluster.sync(cluster.scheduler.close))
-        with dask.config.set({"distributed.comm.timeouts.connect": "1s"}):
-            monkeypatch.setattr("linmap_core.encoders.cluster.CONNECT_SECONDS", 2)
-            address = cluster.scheduler_address
-            failed = cli("apply", "map", "in", "--out", "out", "--scheduler", address)
+        address = cluster.scheduler_address
+        failed = cli("apply", "map", "in", "--out", "out", "--scheduler", address)
     assert failed.code == 2 and "was lost" in failed.err
 
 
