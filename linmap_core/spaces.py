@@ -160,7 +160,10 @@ class Embeddings:
         largest_error, largest = (np.abs(a).max(axis=1, initial=0) for a in (error, self.vectors))
         if not len(self) or (largest_error > np.finfo(np.float16).eps * largest).any():
             return self
-        if (error.std(axis=0, dtype=float) > 0.05 * self.vectors.std(axis=0, dtype=float)).any():
+        spread = self.vectors.std(axis=0, dtype=float)
+        # MiniLM has dimensions that are all but 0. Standardising takes those as constant too.
+        is_live = spread > 1e-7 * spread.max()
+        if (error.std(axis=0, dtype=float) > 0.05 * spread)[is_live].any():
             return self
         return replace(self, vectors=rounded)
 

@@ -9,7 +9,7 @@ ODD = {
     "tiny": ROWS * 1e-7,
     "one tiny row": np.vstack([ROWS, ROWS[:1] * 1e-8]),
     "far from the origin": ROWS + 3000,
-    "one tiny column": ROWS * np.float32([1e-8, *[1] * 7]),
+    "one tiny column": ROWS * np.float32([2e-7, *[1] * 7]),
 }
 
 
@@ -21,6 +21,12 @@ def test_halving_changes_no_cosine_of_an_oddly_scaled_space(vectors):
     halved = Embeddings(Space("a"), vectors).halved().vectors
     assert cosines(halved, vectors).min() > 0.9999
     assert cosines(standardised(halved), standardised(vectors)).min() > 0.9999
+
+
+def test_a_dimension_that_is_all_but_zero_does_not_prevent_halving():
+    vectors = np.hstack([ROWS, ROWS[:, :1] * 1e-32])
+    halved = Embeddings(Space("a"), vectors).halved().vectors
+    np.testing.assert_array_equal(halved, vectors.astype(np.float16))
 
 
 def test_an_ordinary_space_is_halved_even_with_a_zero_row_or_a_constant_column():

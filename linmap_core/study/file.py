@@ -54,7 +54,9 @@ def write_study(study: Mapping[str, Any], path: Path) -> None:
 
         def put_table(table: pd.DataFrame) -> str:
             name = f"tables/{len(archive.filelist)}.parquet"
-            archive.writestr(name, table.to_parquet(compression="zstd"))
+            # Scores seldom repeat, so a dictionary of them would only add to the size.
+            repeating = list(table.select_dtypes(exclude="floating"))
+            archive.writestr(name, table.to_parquet(compression="zstd", use_dictionary=repeating))
             return name
 
         archive.comment = json.dumps([study["task"], study["title"][:200]]).encode()

@@ -89,7 +89,7 @@ def _shared_maps(
         on_words = a in words and b in words
         sides = (words[a], words[b]) if on_words else (spaces[a][rows], spaces[b][rows])
         shared = SharedMap().fit(*sides)
-        # A study keeps no words, so it could not fit such a map again, and keeps the weights.
+        # A study has no words to fit this map on again, so even a compact one keeps the weights.
         if options.compact:
             shared = _halved(shared)
         fitted[a, b] = FittedMap(a, b, shared, rows)
@@ -100,7 +100,9 @@ def _shared_maps(
 def _halved(fitted: SharedMap) -> SharedMap:
     """With its weights rounded as `--compact` rounds vectors, before anything is scored."""
     for key in ("weights", "target_weights"):
-        fitted.arrays_[key] = Embeddings(Space(key), fitted.arrays_[key].T).halved().vectors.T
+        weights = fitted.arrays_[key]
+        as_one_vector = Embeddings(Space(key), weights.reshape(1, -1))
+        fitted.arrays_[key] = as_one_vector.halved().vectors.reshape(weights.shape)
     return fitted
 
 
