@@ -98,6 +98,6 @@ def _print_scores(study: "Study") -> None:
         rows.append([result.name, result.kind, *scores, interval, remark])
     counts = ", ".join(f"{n:,} {what}" for what, n in study.named_counts().items())
     print(f"{study.title} ({study.protocol} protocol): {counts}\n")
-    if rows:
+    if any(result.scores for result in study.results):
         common.print_table(["Name", "Kind", *(m.label for m in metrics), "95% interval", ""], rows)
     print(f"\n{study.finding}")

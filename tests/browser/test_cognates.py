@@ -2,6 +2,7 @@
 
 import re
 
+import pandas as pd
 from playwright.sync_api import expect
 
 from tests.browser.dragging import click_mark
@@ -21,7 +22,7 @@ def clicked_bar_lists_its_pairs(dashboard, chart, number, address):
     label = page.locator(f".st-key-chart_{chart} .bartext").nth(number).text_content()
     click(dashboard, rows, number)
     page.wait_for_url(re.compile(address))
-    expect(page.get_by_text(re.compile(f"^{label.split()[-1]} pairs?\\. Each"))).to_be_visible()
+    expect(page.get_by_text(re.compile(f"^{label.split()[-1]} pairs?, with each"))).to_be_visible()
 
 
 def test_a_point_shows_its_weights_and_leads_to_its_mistakes(dashboard):
@@ -38,8 +39,7 @@ def test_a_point_shows_its_weights_and_leads_to_its_mistakes(dashboard):
     expect(page.get_by_text("to chosen in the folds fixes")).to_be_visible()
     clicked_bar_lists_its_pairs(dashboard, "mistakes", 0, "fooled=cognate")
     dashboard.settle()
-    # The page opens on this bar, so the address has nothing to say of it.
-    clicked_bar_lists_its_pairs(dashboard, "mistakes", 6, "^(?!.*(fooled|change)=)")
+    clicked_bar_lists_its_pairs(dashboard, "mistakes", 6, "fooled=hard")
 
 
 def test_what_the_map_changed_lists_the_pairs_of_a_bar(dashboard):
@@ -63,11 +63,48 @@ def test_typed_words_get_their_ipa_and_a_verdict_and_stay_text(dashboard):
     expect(page.get_by_text("Write it in the script of")).to_be_visible()
     enter("Assamese word", "hat")
     enter("Its IPA", "ɦat")
-    expect(page.get_by_text("'hat' is read as 'হাত'")).to_be_visible()
+    expect(page.get_by_text("read as the study's Assamese word with these sounds")).to_be_visible()
     expect(page.get_by_text("Probability 0.")).to_have_text(verdict)
     for typed, answer in (("জানালা", "Not likely cognates"), ("<b>*x*", "'<b>*x*' cannot be read")):
         enter("Bengali word", typed)
         expect(page.get_by_text(answer)).to_be_visible()
+
+
+def test_ipa_alone_is_judged_only_if_it_is_a_word_of_the_study(dashboard):
+    page = dashboard.open("try_a_pair", study=DEMO, ipa_a="ɦat", ipa_b="ɦat̪")
+    expect(page.get_by_text("হাত /ɦat/ and হাত")).to_be_visible()
+    page = dashboard.open("try_a_pair", study=DEMO, ipa_a="zuzu", ipa_b="ɦat̪")
+    expect(page.get_by_text("No Assamese word of the study sounds like")).to_be_visible()
+    expect(page.get_by_text("Probability 0.")).to_have_count(0)
+
+
+def test_back_returns_to_the_choices_on_ablations(dashboard):
+    page = dashboard.open("ablations", study=DEMO, result="ed (network)")
+    page.get_by_text("ben-asm", exact=True).first.click()
+    page.wait_for_url(re.compile("direction=ben-asm"))
+    dashboard.settle()
+    page.get_by_role("link", name="The pairs that ed (network) gets wrong").click()
+    expect(page.get_by_text("to ed (network) fixes")).to_be_visible()
+    dashboard.settle()
+    page.go_back()
+    expect(page.get_by_role("link", name="The pairs that ed (network) gets wrong")).to_be_visible()
+    assert "direction=ben-asm" in page.url
+
+
+def test_both_downloads_of_predictions_are_of_the_system_and_threshold_shown(dashboard):
+    page = dashboard.open("predictions", study=DEMO, result="LaBSE", t="0.7", page="2")
+    shown = page.get_by_test_id("glide-cell-0-0").text_content()
+    with page.expect_download() as from_page:
+        page.get_by_role("button", name="CSV", exact=True).click()
+    page.get_by_role("button", name="Export").click()
+    with page.expect_download() as from_menu:
+        page.get_by_role("button", name=".csv").click()
+    for download in (from_page, from_menu):
+        table = pd.read_csv(download.value.path())
+        expect(page.get_by_text(f"{len(table):,} rows.")).to_be_visible()
+        assert (set(table["result"]), set(table["threshold"])) == ({"LaBSE"}, {0.7})
+        assert (table["predicted"] == (table["cosine"] >= 0.7)).all()
+        assert table["word_a"][12] == shown
 
 
 def test_new_study_applies_the_demo_to_two_word_lists(dashboard, tmp_path):

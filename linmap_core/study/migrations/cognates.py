@@ -53,7 +53,11 @@ def migrate(study: Study, format: int) -> None:
     study.results += _pair_specific_results(study, pairs, scores, accepted, resamples)
     has_stretched = format == 2 and pairs["fold"].nunique() > 1
     study.results = [_with_score_name(result, has_stretched) for result in study.results]
-    cuts = {name: _cuts(pairs, scores[name], accepted[name], name) for name in accepted}
+    cuts = {
+        name: _cuts(pairs, scores[name], said, name)
+        for name, said in accepted.items()
+        if ((scores[name] >= study.result(name).threshold) != said).any()
+    }
     _sweep_again(study, pairs["label"].to_numpy(bool), scores)
     if "beats_baselines" not in study.tables["ablations"]:
         _judge_ablations(study)

@@ -4,7 +4,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from linmap_core.evaluation.metrics import Metric
-from linmap_core.plots.theme import BLUE, GREEN, GREY, SERIES, faded, literal, styled
+from linmap_core.plots.theme import BLUE, GREEN, GREY, SERIES, VERMILION, faded, literal, styled
 from linmap_core.tasks.cognates.views import BASELINE, Ablations
 
 _POINTS = Metric("f1", "F1", unit="points")
@@ -74,8 +74,8 @@ def signed_bars(values: pd.Series, title: str, spans: pd.DataFrame | None = None
         x=values.tolist(),
         y=[literal(name) for name in values.index],
         orientation="h",
-        marker_color=[BLUE if value > 0 else GREY for value in values],
-        error_x=whiskers and whiskers | {"width": 0, "thickness": 1},
+        marker_color=[BLUE if value > 0 else VERMILION for value in values],
+        error_x=whiskers and whiskers | {"width": 0, "thickness": 1.5, "color": GREY},
         hovertemplate="%{y}: %{x:.2f}<extra></extra>",
     )
     figure = go.Figure(bars)

@@ -55,9 +55,11 @@ def render(study: Study) -> None:
         "Click a bar to list its pairs."
     )
     bars = st.container()
-    with st.container(horizontal=True):
+    left, right = st.columns([4, 5])
+    with left:
         types = sorted(pairs.types, key=lambda name: name != HARD)
         kind = switch("Type of pair", types, "fooled", label_visibility="collapsed")
+    with right:
         change = switch("Which", list(marks), "change", label_visibility="collapsed")
     with bars:
         panels = [
