@@ -20,10 +20,10 @@ from linmap_core.errors import InputError, LinmapWarning
 from linmap_core.tasks.options import Options
 from linmap_core.tasks.registry import TASKS
 
-COMMANDS = ("app", "pretrain", "score", "export", "apply", "studies", "data", "cache")
+COMMANDS = ("app", "pretrain", "export", "apply", "studies", "data", "cache")
 _ENCODING = Annotated[str | None, typer.Option(help=Options.described()["encoding"].help)]
 _FORCE = Annotated[bool, typer.Option("--force", help="Replace an output that is there already.")]
-_READING_TEXT = ("pretrain", "score", "apply")
+_READING_TEXT = ("pretrain", "apply")
 _WRITING = ("pretrain", "export", "apply", "studies")
 
 

@@ -105,15 +105,15 @@ class Selection:
         return replace(self, picked=None if stop == self.result.threshold else stop)
 
     def scores(self) -> dict[str, float]:
-        """The reported scores and counts, or those of the sweep at `on_step`."""
-        picked = self.on_step().picked
-        if picked is None:
-            return self.result.scores | self.result.counts
-        if self.sweep is None:
-            raise InputError(f"{self.name} has no threshold to move. Name another result.")
-        stops = self.sweep["threshold"].to_numpy(float)
-        row = max(int(np.searchsorted(stops, picked + 1e-9, "right")) - 1, 0)
-        return dict(self.sweep.iloc[row].drop(["result", "threshold"]).astype(float).dropna())
+        """The scores and counts at `on_step`, which at its own threshold are the reported ones."""
+        selection, reported = self.on_step(), self.result.scores | self.result.counts
+        if self.sweep is None or selection.threshold is None:
+            if self.picked is not None:
+                raise InputError(f"{self.name} has no threshold to move. Name another result.")
+            return reported
+        row = Sweeps(self.sweep).at(selection.threshold).iloc[0]
+        swept = dict(row.astype(float).dropna())
+        return swept | reported if selection.picked is None else swept
 
     def cuts(self) -> Array:
         """The cut that each of the `JudgedPairs` meets.

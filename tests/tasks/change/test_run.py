@@ -14,7 +14,7 @@ from linmap import predictions
 from linmap_core.errors import InputError
 from linmap_core.files import DEMO_STUDIES
 from linmap_core.study import Selection, open_study
-from linmap_core.study.views import JudgedPairs, Sweeps
+from linmap_core.study.views import JudgedPairs
 from linmap_core.tasks.change import evidence
 from linmap_core.tasks.change.options import PRESETS, ChangeOptions
 from linmap_core.tasks.change.periods import PeriodPair
@@ -77,7 +77,7 @@ def test_every_view_of_a_pair_of_periods_flags_the_words_beyond_noise(which, stu
     table = predictions(study, selection.name)
     assert table["flagged"].any()
     assert table["flagged"].equals(table["beyond_noise"])
-    at_line = Sweeps(selection.sweep).at(selection.threshold).iloc[0]
+    at_line = selection.scores()
     assert at_line["flagged_words"] == table["flagged"].sum() == len(errors_of(selection))
     is_target = JudgedPairs.of(study).frame["pair_type"] == "target word"
     assert (~selection.accepted())[is_target].sum() == table["flagged"].sum()

@@ -103,7 +103,7 @@ def test_documents_are_scored_apart_and_their_counts_added():
 def test_only_singletons_give_zero_muc_and_a_note(cli, tmp_path):
     key = conll(tmp_path / "key.conll", "(1)", "(2)")
     with pytest.warns(UserWarning, match="MUC is 0/0"):
-        from linmap_core.commands.score import command
+        from linmap_core.commands.coref import score as command
 
         command(key, key)
     scores = cli("score", key, key, "--json").json

@@ -1,4 +1,4 @@
-"""`linmap score`."""
+"""The command that comes with the coreference task: `linmap score`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -9,7 +9,7 @@ from linmap_core.commands import common
 from linmap_core.context import warn
 
 
-def command(
+def score(
     key: Annotated[Path, typer.Argument(help="The gold clusters, as CoNLL, CoNLL-U or JSON.")],
     response: Annotated[Path, typer.Argument(help="The predicted clusters.")],
     singletons: Annotated[bool, typer.Option(help="Whether clusters of one mention count.")] = True,
@@ -34,3 +34,6 @@ def command(
     ]
     rows.append(["CoNLL", "", "", f"{scores['conll_f1']:.2%}"])
     common.print_table(["Metric", "Precision", "Recall", "F1"], rows)
+
+
+COMMANDS = (score,)
