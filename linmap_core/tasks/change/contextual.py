@@ -15,10 +15,10 @@ from linmap_core.encoders.interface import open_encoder
 from linmap_core.inputs.vectors import check_varied
 from linmap_core.maps.steps import fit_steps
 from linmap_core.spaces import Array, Embeddings, unit
-from linmap_core.tasks.change.data import ChangeData
 from linmap_core.tasks.change.options import ChangeOptions
 from linmap_core.tasks.change.periods import PeriodPair
 from linmap_core.tasks.change.rankings import NOISE_QUANTILES, Ranking
+from linmap_core.tasks.change.read.data import ChangeData
 from linmap_core.tasks.change.read.usages import Usage
 from linmap_core.tasks.change.views import Choices
 

@@ -16,11 +16,11 @@ from linmap_core.study.records import Presentation
 from linmap_core.tasks.change import METRICS, tables
 from linmap_core.tasks.change.alignment import Alignment
 from linmap_core.tasks.change.contextual import ContextualScores, score_contextual
-from linmap_core.tasks.change.data import ChangeData
 from linmap_core.tasks.change.options import DIMENSIONS, WORD2VEC, ChangeOptions
 from linmap_core.tasks.change.pair_results import PAIRS_NOTE, RankedPair, add_pair_results
 from linmap_core.tasks.change.periods import PeriodPair
 from linmap_core.tasks.change.rankings import Counts, Ranking, frequency_change, ranked
+from linmap_core.tasks.change.read.data import ChangeData
 from linmap_core.tasks.change.read.sources import read_data
 from linmap_core.tasks.change.read.usages import Usage
 from linmap_core.tasks.change.sampling import sample_usages

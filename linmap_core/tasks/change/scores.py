@@ -15,8 +15,8 @@ from linmap_core.spaces import Array
 from linmap_core.study import Result, Study
 from linmap_core.tasks.change import SHUFFLED
 from linmap_core.tasks.change.correlation import FEWEST_WORDS, correlation, mean_rho
-from linmap_core.tasks.change.data import ChangeData
 from linmap_core.tasks.change.rankings import Ranking, ranked
+from linmap_core.tasks.change.read.data import ChangeData
 from linmap_core.tasks.change.views import (
     AgainstGold,
     PairScore,

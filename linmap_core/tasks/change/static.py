@@ -12,7 +12,6 @@ from linmap_core.encoders.word2vec import Training, WordVectors
 from linmap_core.spaces import Array
 from linmap_core.tasks.change import NO_ALIGNMENT
 from linmap_core.tasks.change.alignment import Aligner, Alignment, align, unaligned
-from linmap_core.tasks.change.data import ChangeData
 from linmap_core.tasks.change.options import WORD2VEC, ChangeOptions
 from linmap_core.tasks.change.periods import PeriodPair
 from linmap_core.tasks.change.rankings import (
@@ -22,6 +21,7 @@ from linmap_core.tasks.change.rankings import (
     noise_band,
     pair_frequency,
 )
+from linmap_core.tasks.change.read.data import ChangeData
 from linmap_core.tasks.change.trainings import Run, train_spaces
 from linmap_core.tasks.change.views import Choices
 

@@ -14,10 +14,10 @@ from linmap_core.study import Study
 from linmap_core.study.views import Items
 from linmap_core.tasks.change.alignment import FOLDS
 from linmap_core.tasks.change.contextual import rows_of
-from linmap_core.tasks.change.data import ChangeData
 from linmap_core.tasks.change.evidence import plane
 from linmap_core.tasks.change.options import ChangeOptions
 from linmap_core.tasks.change.rankings import Counts, Ranking
+from linmap_core.tasks.change.read.data import ChangeData
 from linmap_core.tasks.change.read.usages import Usage
 from linmap_core.tasks.change.views import Changes, MissingTargets, OwnWords, Usages, Uses
 

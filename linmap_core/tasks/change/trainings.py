@@ -7,8 +7,8 @@ from linmap_core.encoders.cache import content_key
 from linmap_core.encoders.word2vec import Settings, TokenFile, Training, train
 from linmap_core.errors import InputError
 from linmap_core.evaluation.comparison import CONTROL_DRAWS
-from linmap_core.tasks.change.data import ChangeData
 from linmap_core.tasks.change.options import ChangeOptions
+from linmap_core.tasks.change.read.data import ChangeData
 from linmap_core.tasks.change.token_files import pooled, shuffled, token_files
 
 _TOKENS_TO_SEE = 8_000_000

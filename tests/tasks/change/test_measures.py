@@ -12,7 +12,6 @@ from linmap_core.spaces import Embeddings, Space
 from linmap_core.tasks.change.alignment import Aligner, align, choose_dictionary
 from linmap_core.tasks.change.contextual import default_layers, distances
 from linmap_core.tasks.change.correlation import partial_spearman, spearman
-from linmap_core.tasks.change.data import ChangeData
 from linmap_core.tasks.change.periods import PeriodPair
 from linmap_core.tasks.change.rankings import (
     Ranking,
@@ -22,6 +21,7 @@ from linmap_core.tasks.change.rankings import (
     single_run,
 )
 from linmap_core.tasks.change.read.corpora import TextCorpus
+from linmap_core.tasks.change.read.data import ChangeData
 from linmap_core.tasks.change.sampling import sample_usages
 from linmap_core.tasks.change.scores import choose_main, score_rankings
 from linmap_core.tasks.change.words import Lexicon

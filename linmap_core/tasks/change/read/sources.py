@@ -12,10 +12,10 @@ from linmap_core.inputs.archives import members
 from linmap_core.inputs.batches import Data
 from linmap_core.inputs.registry import DATA_SETS, data_folder
 from linmap_core.inputs.text import File
-from linmap_core.tasks.change.data import ChangeData
 from linmap_core.tasks.change.options import ChangeOptions
 from linmap_core.tasks.change.periods import assign_periods
 from linmap_core.tasks.change.read.corpora import Corpus, TableCorpus, TextCorpus, UsageCorpus
+from linmap_core.tasks.change.read.data import ChangeData
 from linmap_core.tasks.change.read.dated import has_usages, read_dated_texts
 from linmap_core.tasks.change.read.folders import VECTOR_SUFFIXES, Folder, read_folder, suffix
 from linmap_core.tasks.change.read.gold import Gold, read_gold, read_targets
