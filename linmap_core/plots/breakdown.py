@@ -20,7 +20,7 @@ def breakdown_chart(errors: pd.DataFrame, chosen: tuple[str, str] | None = None)
         (str(error), f"{error[0].upper()}{error[1:]}: {counts.sum():,}", counts.droplevel("error"))
         for error, counts in error_counts(errors).groupby(level="error", observed=True)
     ]
-    return count_panels(panels, colour_of, chosen)
+    return count_panels(panels, lambda kind, _: colour_of(kind), chosen)
 
 
 def count_panels(

@@ -11,7 +11,7 @@ from linmap_core.study.library import is_demo
 from linmap_core.tasks.registry import task_of
 from linmap_core.ui import address, selection
 from linmap_core.ui.access import read_only
-from linmap_core.ui.controls import switch, toggle
+from linmap_core.ui.controls import showing, toggle
 from linmap_core.ui.page import pages_of
 from linmap_core.ui.shell import show_caveats
 from linmap_core.ui.studies import open_path, per_study
@@ -44,7 +44,12 @@ def render(study: Study) -> None:
     _tour(study)
     sections = {"Every score": _every_score} if found else {}
     sections |= {"As a table": _table, "How it was made": _provenance}
-    sections[switch("Section", list(sections), "home", label_visibility="collapsed")](study)
+    # None is open at first, so that the answer stands alone and its picture is drawn sooner.
+    section = address.get("home") if address.get("home") in sections else None
+    buttons = showing("home", section, lambda name: address.update(home=name))
+    st.segmented_control("Section", list(sections), label_visibility="collapsed", **buttons)
+    if section:
+        sections[section](study)
     counts = ", ".join(f"{n:,} {what}" for what, n in study.named_counts().items())
     notes = [f"The data: {counts}.", *study.notes] if counts else study.notes
     st.markdown("\n".join(f"- {as_typed(note)}" for note in notes))

@@ -5,6 +5,7 @@ import os
 import socket
 import threading
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from streamlit import net_util, runtime
@@ -38,11 +39,17 @@ def serve(studies: list[Path], host: str, port: int | None, read_only: bool | No
 
 
 def _prepare_home() -> None:
-    """Once the server is up, and while the browser loads its scripts."""
+    """Import Home and open its study, once the server is up and while the browser loads."""
     while not runtime.exists():
         time.sleep(0.05)
     time.sleep(0.3)
     importlib.import_module("linmap_core.ui.home")
+    from linmap_core.study.library import offered_studies
+    from linmap_core.ui.studies import load
+
+    # The page reports a study that cannot be opened.
+    with suppress(InputError, StopIteration):
+        load(next(iter(offered_studies(only_given=True).values())))
 
 
 def _check_address(host: str, port: int) -> None:

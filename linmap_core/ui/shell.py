@@ -18,7 +18,7 @@ from linmap_core.ui.studies import choose_study
 from linmap_core.ui.widgets import as_typed, label_downloads
 
 _STYLE = """<style>
-.stApp { --paper: light-dark(#fff, #0e1117); }
+.stApp { --paper: light-dark(#fff, #171614); }
 [data-testid="stMainBlockContainer"] { padding: 1.6rem 2.2rem 3rem; max-width: 1500px; }
 [data-testid="stMain"] h1 { padding: 0 0 0.5rem; }
 [data-testid="stSidebarHeader"] { height: 1.8rem; margin: 0; }

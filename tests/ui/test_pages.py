@@ -40,7 +40,7 @@ def draw_every_page(path, sections):
         app = opened(view, study=path.stem)
         assert app.title
         for group in [g for g in app.button_group if g.key in sections]:
-            for option in group.options[1:]:
+            for option in [other for other in group.options if other != group.value]:
                 checked(app.button_group(group.key).set_value(option).run())
                 assert app.query_params[group.key] in (option, [option])
 
