@@ -34,6 +34,7 @@ ENOUGH = 0.95
 # Smaller parts of the index may go without test queries, and no word is said.
 _LARGEST_UNASKED_SHARE = 0.05
 _NEARLY_ALL = 0.9
+_GAIN = "Gain on staying put"
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,16 +68,15 @@ class Plan:
         """What to do, as an order."""
         if self.name == self.way.new:
             return "Re-embed everything"
+        mapping = "Map both sides" if self.way.moves_both else WAYS[self.way.converts]
         if not self.reranked:
-            return WAYS[self.way.converts] if self.uses_map else "Stay put"
+            return mapping if self.uses_map else "Stay put"
         top = f"the top {Setting.of(self.study).rerank}"
-        return f"{WAYS[self.way.converts]} and re-rank {top}" if self.uses_map else f"Re-rank {top}"
+        return f"{mapping} and re-rank {top}" if self.uses_map else f"Re-rank {top}"
 
     @property
     def cost(self) -> str:
-        """What it takes, beyond the documents that are already embedded."""
-        if self.name == self.way.new:
-            return "every document is embedded again"
+        """What a map or re-ranking takes, beyond the documents that are already embedded."""
         costs = []
         if self.uses_map and self.way.converts == INDEX:
             costs.append("each stored vector is mapped once")
@@ -87,11 +87,13 @@ class Plan:
         if self.reranked:
             queries = self.study.counts["queries"]
             costs.append(f"{self.embedded:.0%} of the index is embedded over {queries:,} queries")
-        return ", and ".join(costs) or "nothing"
+        return ", and ".join(costs)
 
     @property
     def embedded(self) -> float:
-        """The share of the index that re-ranking has embedded after all the test queries."""
+        """The share of the index that the new model embeds to serve all the test queries."""
+        if not self.reranked:
+            return 1.0 if self.name == self.way.new else 0.0
         shares = RerankingCost.of(self.study).in_the_end(self.name)
         return float(shares[Setting.of(self.study).rerank])
 
@@ -114,6 +116,13 @@ class Plan:
     def is_known_in_whole(self) -> bool:
         """Whether it was scored over the whole index too, and not only in a sample of it."""
         return not self.reranked and WHOLE in self.study.result(self.name).scores
+
+    @property
+    def where(self) -> str:
+        """Where `against_staying` was measured, if the study has a sample, to end a phrase."""
+        if self.is_known_in_whole:
+            return " in the whole index"
+        return " in the sample" if Setting.of(self.study).sampled else ""
 
     def against_staying(self) -> tuple[Estimate, Estimate]:
         """Its estimate and the old model's, over the whole index where both are known there."""
@@ -155,12 +164,7 @@ class Plan:
     def comparison(self) -> str:
         """Its score against the old model's, and where they were measured."""
         mine, old = self.against_staying()
-        where = ""
-        if self.is_known_in_whole:
-            where = " in the whole index"
-        elif "whole index" in self.study.counts:
-            where = " in the sample"
-        return f"{mine.value:.3f} against {old.value:.3f}{where}"
+        return f"{mine.value:.3f} against {old.value:.3f}{self.where}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -298,19 +302,24 @@ def plan_table(study: Study, name: str) -> pd.DataFrame:
         for plan in first_stages
         if RERANKED in study.result(plan.name).scores
     ]
-    return pd.DataFrame(_row(plan) for plan in (old, *maps, *reranked, new))
+    table = pd.DataFrame(_row(plan) for plan in (old, *maps, *reranked, new))
+    # Without judgements the new model is taken to be right, so there is no gain to speak of.
+    return table if Setting.of(study).judged else table.drop(columns=[_GAIN])
 
 
 def _row(plan: Plan) -> dict[str, Any]:
-    shares = " to ".join(f"{end:.1%}" for end in plan.share_interval or ())
-    mine = plan.study.estimate(plan.study.result(plan.name), plan.key)
-    old = plan.study.estimate(plan.study.result(plan.way.old))
-    gains = plan.study.metric().shown_interval(paired_interval(mine, old))
+    share, gain = f"{plan.share:.1%}", ""
+    if plan.name != plan.way.new and (bounds := plan.share_interval):
+        share += f" ({bounds[0]:.1%} to {bounds[1]:.1%})"
+    if plan.reranked or plan.name != plan.way.old:
+        mine, old = plan.against_staying()
+        bounds_shown = plan.study.metric().shown_interval(paired_interval(mine, old))
+        gain = f"{mine.value - old.value:+.3f} ({bounds_shown}){plan.where}"
     return {
         "Way": plan.title,
         "Searches": plan.name,
         "nDCG@10": round(plan.score, 3),
-        "Share of the new model's": f"{plan.share:.1%} ({shares})",
-        "Gain on staying put": f"{mine.value - old.value:+.3f} ({gains})",
-        "Cost": plan.cost.capitalize(),
+        "Share of the new model's": share,
+        _GAIN: gain,
+        "Embeds": f"{plan.embedded:.0%}",
     }

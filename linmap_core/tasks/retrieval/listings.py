@@ -27,7 +27,8 @@ from linmap_core.tasks.task import Listing
 
 PLANS_NOTE = (
     f"The advice is the cheapest way that keeps {ENOUGH:.0%} of the new model's score, beats "
-    "staying put, and harms no part of the index. Brackets hold 95% intervals, paired by query."
+    "staying put, and harms no part of the index. Brackets hold 95% intervals, paired by "
+    "query. Embeds is the share of the index that the new model embeds to serve the test queries."
 )
 PARTS_NOTE = (
     "A part is a cluster of the old vectors, shown with its share of the index. One with fewer "
@@ -107,7 +108,7 @@ def parts_sentence(study: Study, name: str) -> str:
     if worst is None:
         return "No part of the index has enough test queries for a score."
     return (
-        f"{name} scores {plan.score:.3f} on average, against {old:.3f} for staying put. It does "
+        f"{name} scores {plan.score:.3f} on average, against {old:.3f} for {plan.way.old}. It does "
         f"worst in part {worst['part']}, which is {worst['share']:.0%} of the index: "
         f"{worst[NDCG]:.3f} against {worst['old']:.3f}."
     )

@@ -166,8 +166,8 @@ def _study(
     counts |= {"documents": len(collection.documents), "queries": len(scorer.test)}
     counts |= {"dev queries": len(scorer.dev), "pairs": pairs}
     counts["exported pairs"] = int(tables["items"][PAIRED].sum())
-    is_judged = collection.judgements is not None
-    setting = Setting(pairs, is_judged, options.way, options.rerank, options.cutoff)
+    is_judged, is_sample = collection.judgements is not None, collection.whole is not None
+    setting = Setting(pairs, is_judged, options.way, options.rerank, options.cutoff, is_sample)
     marks = {f"tuned on {sides[0].name}": [float(scored[0].result.threshold or 0)]}
     return Study(
         task="retrieval",

@@ -36,6 +36,7 @@ class Setting(Record):
     converts: the way that was asked for, if any.
     rerank: how many hits the new model re-ranks.
     cutoff: the old model's cosine cut-off, if the user named one.
+    sampled: whether the scored documents are a sample of the index.
     """
 
     pairs: int
@@ -43,6 +44,7 @@ class Setting(Record):
     converts: str | None = None
     rerank: int | None = None
     cutoff: float | None = None
+    sampled: bool = False
 
     @classmethod
     def of(cls, study: Study) -> "Setting":

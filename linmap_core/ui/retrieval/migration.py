@@ -31,6 +31,8 @@ def render(study: Study) -> None:
     """The advice, and the evidence for the selected map."""
     st.markdown(as_typed(study.finding))
     _offer(study)
+    if not Setting.of(study).judged:
+        st.info("Every score below counts the new model's own top ten as the relevant documents.")
     name = selection.pick(study, list(ways(study)), "The map in the charts", width=400).name
     # The advice, and so what it rests on, is for the oldest model and the newest.
     is_advised_change = best_map(study) in rivals(study, name)
