@@ -107,6 +107,8 @@ TASK = Task(
     columns_to_apply=("text",),
     colours={
         "Same lemma, other document": "same lemma",
+        "Same lemma, same document": "same lemma",
+        "Same lemma, other topic": "same lemma",
         "Other lemma, same document": "same document",
         "Other lemma, other topic": "other topic",
         "Other lemma, other document": "other",
