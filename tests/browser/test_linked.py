@@ -15,9 +15,9 @@ from tests.browser.dragging import centre, counts, line, listed, pull, scores, t
 from tests.browser.reading import downloaded, go_to, parameters
 
 COREF, COGNATES = linmap.open_study("demo-coref"), linmap.open_study("demo-cognates")
-MIXED = "BERT-base → MPNet, mixed"
-PAIR = {"source": "BERT-base", "target": "MPNet", "grid": "ridge"}
-SPACES = ["MiniLM-L6", "MPNet"]
+MIXED = "BERT-base → MiniLM-L6, mixed"
+PAIR = {"source": "BERT-base", "target": "MiniLM-L6", "grid": "ridge"}
+SPACES = ["BERT-base", "MiniLM-L6"]
 
 
 def linked(tab, study="demo-coref", **query):
@@ -39,7 +39,9 @@ def scored_downloads(page, cli, folder):
 def links_apart(threshold):
     """The cosines of the mixed space's spanning tree, and its errors, from the vectors by SciPy."""
     items = COREF.tables["items"].query("scored")
-    mapped, native = (COREF.vectors(name, items.index) for name in ("BERT-base → MPNet", "MPNet"))
+    mapped, native = (
+        COREF.vectors(name, items.index) for name in ("BERT-base → MiniLM-L6", "MiniLM-L6")
+    )
     cosines = cosine_similarity(np.where(items[["mapped"]], mapped, native).astype(float))
     tree = minimum_spanning_tree(np.triu(2 - cosines, 1)).tocoo()
     gold, linked = items["cluster"].to_numpy(), cosines[tree.coords] > threshold
@@ -55,7 +57,7 @@ def test_everything_follows_a_drag_with_no_request_and_matches_linmap_score(
     dashboard.page.on("websocket", lambda link: link.on("framesent", lambda f: sent.append(f)))
     view = linked(dashboard, **PAIR)
     reported = 100 * COREF.result(MIXED).scores["conll_f1"]
-    expect(view.locator(".lead")).to_contain_text(f"MPNet, mixed: {reported:.1f} CoNLL F1")
+    expect(view.locator(".lead")).to_contain_text(f"MiniLM-L6, mixed: {reported:.1f} CoNLL F1")
     main = dashboard.page.get_by_test_id("stMain")
     assert main.evaluate("node => node.scrollHeight - node.clientHeight") == 0
     shade = view.locator(".lane.leads .false")
@@ -130,11 +132,13 @@ def test_cognate_scores_shares_and_lists_match_counts_made_apart(dashboard):
 def test_keys_step_the_pair_and_the_line_and_a_link_and_back_restore_both(dashboard, visit):
     view, page = linked(dashboard, **PAIR, t=0.7), dashboard.page
     first = view.locator(".lead").inner_text()
+    cells = view.locator(".heat button").evaluate_all("all => all.map(cell => cell.dataset.result)")
+    right, width = cells[cells.index(MIXED) + 1], round(len(cells) ** 0.5)
     page.keyboard.press("ArrowRight")
-    expect(view.locator(".lead")).to_contain_text("MPNet → MiniLM-L6")
-    page.wait_for_url(lambda _: parameters(page).get("result") == "MPNet → MiniLM-L6, mixed")
+    expect(view.locator(".lead")).to_contain_text(f"{right}: ")
+    page.wait_for_url(lambda _: parameters(page).get("result") == right)
     view.locator("[aria-checked=true]").press("ArrowUp")
-    page.wait_for_url(lambda _: parameters(page)["result"] == "BERT-base → MiniLM-L6, mixed")
+    page.wait_for_url(lambda _: parameters(page)["result"] == cells[cells.index(right) - width])
     view.locator("#threshold").press("Shift+ArrowRight")
     page.wait_for_url("**t=0.71*")
 
@@ -143,7 +147,7 @@ def test_keys_step_the_pair_and_the_line_and_a_link_and_back_restore_both(dashbo
     expect(other.page.locator(".lead")).to_have_text(view.locator(".lead").inner_text())
     assert scores(other.page.locator(".linked")) == scores(view)
 
-    for wanted in ("at 0.700", "MPNet → MiniLM-L6", first):
+    for wanted in ("at 0.700", f"{right}: ", first):
         page.go_back()
         expect(view.locator(".lead")).to_contain_text(wanted)
         dashboard.settle()
@@ -155,21 +159,21 @@ def test_keys_step_the_pair_and_the_line_and_a_link_and_back_restore_both(dashbo
 
 
 def test_after_back_the_slider_the_table_and_the_download_have_one_value(dashboard, cli, tmp_path):
-    page = dashboard.open("thresholds", study="demo-coref", result="MPNet", spaces=SPACES)
+    page = dashboard.open("thresholds", study="demo-coref", result="MiniLM-L6", spaces=SPACES[:1])
     slider = page.locator(".slider")
     opening = line(slider)
-    assert opening == COREF.result("MPNet").threshold
+    assert opening == COREF.result("MiniLM-L6").threshold
     threshold = pull(slider, -90)
     page.mouse.up()
     expect(page.get_by_text(f"Every result at {threshold:g}")).to_be_visible()
-    assert parse_qs(urlsplit(page.url).query)["spaces"] == SPACES
+    assert parse_qs(urlsplit(page.url).query)["spaces"] == SPACES[:1]
     dashboard.settle().go_back()
     expect(page.get_by_text("Every result at its own threshold")).to_be_visible()
     expect(slider.locator("output")).to_have_text(f"{opening:.3f}")
     written = scored_downloads(dashboard.settle(), cli, tmp_path)
-    assert written.items() <= scores(slider, "MPNet").items()
+    assert written.items() <= scores(slider, "MiniLM-L6").items()
     table = downloaded(page.get_by_role("button", name="CSV").first).set_index("Result")
-    assert table.loc["MPNet", COREF.label("conll_f1")] == float(written["conll_f1"])
+    assert table.loc["MiniLM-L6", COREF.label("conll_f1")] == float(written["conll_f1"])
 
 
 def test_a_finger_drags_the_line_on_a_phone_and_a_tap_explains_a_term(browser, serve):
@@ -204,7 +208,7 @@ def test_a_link_to_the_examples_keeps_its_choices_and_the_threshold(dashboard):
 
 def test_a_link_picks_the_score_and_the_kde_plots_download_as_a_figure(dashboard):
     view = linked(dashboard, **PAIR, score="b3_f1", mode="mapped")
-    page, wanted = view.page, 100 * COREF.result("BERT-base → MPNet").scores["b3_f1"]
+    page, wanted = view.page, 100 * COREF.result("BERT-base → MiniLM-L6").scores["b3_f1"]
     expect(view.locator("[aria-checked=true]")).to_have_text(f"{wanted:.1f}")
     page.get_by_role("button", name="Figures").click()
     with page.expect_download() as download:

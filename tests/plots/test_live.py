@@ -77,8 +77,8 @@ def test_every_score_lane_and_baseline_on_screen_is_explained(study):
 
 
 def test_a_pair_plot_draws_each_threshold_along_its_own_space(study):
-    names = ["BERT-base", "MPNet"]
-    figure = pair_plot(pair_scores(study, names), names, {"MPNet": 0.7})
+    names = ["BERT-base", "MiniLM-L6"]
+    figure = pair_plot(pair_scores(study, names), names, {"MiniLM-L6": 0.7})
     lines = {(s.xref, s.x0, s.yref, s.y0) for s in figure.layout.shapes}
     upright = {("x2", 0.7, "y2 domain", 0), ("x4", 0.7, "y4 domain", 0)}
     assert lines == upright | {("x3 domain", 0, "y3", 0.7)}
