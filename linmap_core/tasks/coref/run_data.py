@@ -104,7 +104,7 @@ class RunData:
         """
         if not self.options.group_documents:
             return None
-        from linmap_core.tasks.coref.clustering.document_groups import mention_groups
+        from linmap_core.tasks.coref.document_groups import mention_groups
 
         groups, used = mention_groups(self.items, self.texts, neighbours, self.options.singletons)
         self.items["document_group"] = groups

@@ -75,7 +75,7 @@ def fusions(selection: Selection) -> pd.DataFrame:
     for first, second, score in _kept_links(selection).itertuples(index=False):
         a, b = root(first), root(second)
         small, large = sorted((a, b), key=size.__getitem__)
-        few, many = (holds.pop(end, None) or Counter([gold[end]]) for end in (small, large))
+        few, many = (holds.pop(end, Counter([gold[end]])) for end in (small, large))
         if gold[first] != gold[second]:
             false_pairs = size[a] * size[b] - sum(n * many[name] for name, n in few.items())
             rows.append(

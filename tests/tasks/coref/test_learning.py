@@ -14,8 +14,8 @@ import linmap
 from linmap_core.encoders.fine_tuning import freeze_lower_half, pair_loss
 from linmap_core.encoders.loading import load_network
 from linmap_core.encoders.models import pin
-from linmap_core.tasks.coref.clustering.document_groups import group_documents
 from linmap_core.tasks.coref.clustering.linkage import average_linkage, cosine_matrix
+from linmap_core.tasks.coref.document_groups import group_documents
 from linmap_core.tasks.coref.passages import beside
 from linmap_core.tasks.coref.training import trainer as learning
 from linmap_core.tasks.coref.views import scored_mentions, tree_of

@@ -132,6 +132,7 @@ def test_a_bad_option_exits_2_with_its_cause(small, cli, flags, cause):
     assert cause in finished.err
 
 
+@pytest.mark.slow
 def test_ecbplus_gives_the_known_baselines(public_data):
     study = linmap.run("coref", "ecbplus", models=[], group_documents=True)
     assert study.result("all-in-one").scores["muc_f1"] == pytest.approx(0.7081, abs=5e-5)

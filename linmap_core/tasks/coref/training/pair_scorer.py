@@ -17,8 +17,8 @@ from sklearn.linear_model import LogisticRegression
 from linmap_core.errors import InputError
 from linmap_core.evaluation.pairs import pairs_within
 from linmap_core.spaces import Array, unit
-from linmap_core.tasks.coref.clustering.document_groups import OPENING_CHARACTERS
 from linmap_core.tasks.coref.clustering.linkage import cosine_matrix, members_of
+from linmap_core.tasks.coref.document_groups import OPENING_CHARACTERS
 
 MOST_MENTIONS, MOST_TRAINING_PAIRS = 5000, 300_000
 # A verb's arguments mostly stand within the first reach.

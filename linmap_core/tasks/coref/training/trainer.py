@@ -14,9 +14,9 @@ import torch
 from linmap_core.encoders import Passage, parse_model
 from linmap_core.encoders.fine_tuning import TrainingSchedule, fine_tune, minimise_pair_loss
 from linmap_core.spaces import Array
-from linmap_core.tasks.coref.clustering.document_groups import UNTUNED_NEIGHBOURS, group_documents
 from linmap_core.tasks.coref.clustering.linkage import members_of
 from linmap_core.tasks.coref.corpus import Corpus
+from linmap_core.tasks.coref.document_groups import UNTUNED_NEIGHBOURS, group_documents
 from linmap_core.tasks.coref.mentions import mention_table
 from linmap_core.tasks.coref.options import CorefOptions
 from linmap_core.tasks.coref.passages import beside, in_sentences
