@@ -29,7 +29,6 @@ def splits_of(corpus, key):
 
 
 @pytest.mark.slow
-@pytest.mark.slow
 def test_ecbplus_has_the_counts_of_the_literature(public_data):
     corpus = read_corpus("ecbplus")
     counts = {}
