@@ -14,7 +14,7 @@ _TOPICS, _MEANINGS = 80, 64
 
 def measure(rows: int = 4000, narrow: int = 384, wide: int = 3072) -> Row:
     """Both widths show the same meanings, each through its own random matrix and with noise."""
-    run(200, 16)  # Imports are not timed.
+    run(400, 64)  # Imports are not timed.
     slim, slim_time = timed(lambda: run(rows, narrow), 1, time.process_time)
     broad, broad_time = timed(lambda: run(rows, wide), 1, time.process_time)
     actions = {study.reported["advice"]["action"] for study in (slim, broad)}
