@@ -132,7 +132,7 @@ def _scored(
     by_newest = dense(sides[-1], sides[-1])
     newest, natives = scorer.scored(blank(sides[-1]), by_newest), {}
     for side in sides[:-1]:
-        whole = side.whole and Dense.of(UnitRows(side.queries.vectors), side.whole)
+        whole = Dense.of(UnitRows(side.queries.vectors), side.whole) if side.whole else None
         reranker = Reranker(by_newest, whole)
         natives[side.name] = scorer.scored(blank(side), dense(side, side), newest.ranking, reranker)
     natives[sides[-1].name] = newest

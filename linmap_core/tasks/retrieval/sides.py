@@ -155,7 +155,9 @@ def _of_files(collection: Collection, name: str, files: list[Vectors], places: A
             vectors[is_here] = file.matrix[places[rows[is_here]]]
         return Embeddings(Space(name), vectors)
 
-    side = Side(*(taken(t.index.to_numpy()) for t in (collection.documents, collection.queries)))
+    side = Side(
+        taken(collection.documents.index.to_numpy()), taken(collection.queries.index.to_numpy())
+    )
     if collection.has_stand_ins:
         side = replace(side, stand_ins=side.queries[collection.rows("test")])
     if collection.whole:

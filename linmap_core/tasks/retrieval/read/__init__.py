@@ -33,7 +33,7 @@ def read_contents(options: RetrievalOptions, vectors: dict[str, list[Vectors]]) 
     if corpus is None:
         title, read = " and ".join(vectors), _of_vectors(options, vectors)
     else:
-        title = "DataFrame" if isinstance(data, pd.DataFrame) else Path(data).resolve().name
+        title = "DataFrame" if isinstance(data, pd.DataFrame) else Path(str(data)).resolve().name
         read = [read_texts(corpus, options.columns, is_judged=bool(judged))]
         if queries is not None:
             read.append(read_texts(queries, options.columns, True, is_judged=bool(judged)))

@@ -54,7 +54,8 @@ def read_data_set(name: str, languages: Sequence[str]) -> Contents:
 def _xquad(language: str, by_sentence: bool) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The paragraphs or their sentences, and the questions with the one where the answer starts."""
     articles = json.loads(read_text(data_folder("xquad") / f"xquad.{language}.json"))["data"]
-    documents, questions = [], []
+    documents: list[tuple[str, str]] = []
+    questions = []
     for a, article in enumerate(articles):
         for p, paragraph in enumerate(article["paragraphs"]):
             context, starts, ids = paragraph["context"], [0], [f"{a + 1}-{p + 1}"]
