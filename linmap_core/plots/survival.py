@@ -48,9 +48,7 @@ def survival(study: Study) -> Survival | None:
 
 def _kept(study: Study, mapped: Result, target: Result | None, key: str) -> str:
     metric, score = study.metric(key), mapped.scores[key]
-    subject = mapped.name
-    if mapped.source:
-        subject = f"{mapped.source}, mapped into the space of {mapped.target},"
+    subject = _subject(mapped)
     if target is None:
         return f"{subject} scores {metric.shown(score)} in {metric.label}."
     native = target.scores[key]
@@ -60,7 +58,20 @@ def _kept(study: Study, mapped: Result, target: Result | None, key: str) -> str:
     outcome = f"a {'gain' if score > native else 'loss'} of {metric.shown(gap)}"
     if bounds is None or bounds[0] <= 0 <= bounds[1]:
         outcome += " that could be chance"
-    scores = f"{metric.shown(score)} against {metric.shown(native)}, {outcome}"
+    ours, theirs = metric.shown(score), metric.shown(native)
     if 0 < score <= native:
-        return f"{subject} keeps {score / native:.0%} of that model's {metric.label}: {scores}."
-    return f"{subject} stands beside that model in {metric.label} at {scores}."
+        share = f"{score / native:.0%} of {target.source}'s own {metric.label}"
+        return f"{subject} keeps {share}: {ours} against {theirs}, {outcome}."
+    return (
+        f"{subject} scores {ours} in {metric.label}, against {target.source}'s {theirs}: {outcome}."
+    )
+
+
+def _subject(mapped: Result) -> str:
+    """What was mapped into what."""
+    if not mapped.source:
+        return mapped.name
+    # Asking the map's class whether it moves the target would import scikit-learn for Home.
+    if mapped.method == "shared":
+        return f"A space shared by {mapped.source} and {mapped.target}"
+    return f"{mapped.source}, mapped into the space of {mapped.target},"

@@ -8,7 +8,8 @@ _TERMS = {
     "Source": "The model whose vectors are mapped, in its own space.",
     "Target": "The model into whose space they are mapped, with its own vectors.",
     "Native": "A model's own vectors, with no map.",
-    "Mapped": "The source's vectors, carried into the target's space by the map.",
+    "Mapped": "The source's vectors, carried by the map into the target's space, or into one that "
+    "both share.",
     "picked on test": "This threshold was chosen while looking at the scored items, which "
     "flatters the score. Report the one at the space's own threshold.",
     "dev-tuned": "Chosen on the development items, which are not among the scored ones.",

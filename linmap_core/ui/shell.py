@@ -23,6 +23,8 @@ _STYLE = """<style>
 [data-testid="stMain"] h1 { padding: 0 0 0.5rem; }
 [data-testid="stSidebarHeader"] { height: 1.8rem; margin: 0; }
 [class*="st-key-clicks_"] { display: none; }
+/* Streamlit's own CSV would lack the study's caveat, and lets a spreadsheet run a cell. */
+[data-testid="stElementToolbarButton"]:has([aria-label="Download as CSV"]) { display: none; }
 [class*="st-key-scroll_"] { overflow-x: auto; }
 @media (min-width: 769px) {
   [data-testid="stHeader"] { background: none; pointer-events: none; }

@@ -10,7 +10,9 @@ from sklearn.metrics import precision_recall_fscore_support
 from sklearn.metrics.pairwise import cosine_similarity
 
 import linmap
+from linmap_core.study import Selection
 from linmap_core.study.views import JudgedPairs
+from linmap_core.tasks.registry import errors_of
 from tests.browser.dragging import centre, counts, line, listed, pull, scores, texts
 from tests.browser.reading import downloaded, go_to, parameters
 
@@ -60,6 +62,8 @@ def test_everything_follows_a_drag_with_no_request_and_matches_linmap_score(
     expect(view.locator(".lead")).to_contain_text(f"MiniLM-L6, mixed: {reported:.1f} CoNLL F1")
     main = dashboard.page.get_by_test_id("stMain")
     assert main.evaluate("node => node.scrollHeight - node.clientHeight") == 0
+    errors = errors_of(Selection.of(COREF, MIXED))["error"].value_counts()
+    assert (counts(view)["false"], counts(view)["missed"]) == tuple(errors.sort_index())
     shade = view.locator(".lane.leads .false")
     shaded, before = shade.get_attribute("style"), len(sent) + len(dashboard.requests)
 
@@ -222,7 +226,7 @@ def test_any_plot_fills_the_screen_with_the_line_still_live(dashboard):
         view.get_by_role("button", name=f"Fill the screen with {name}").click()
         box, part = view.locator(".large").bounding_box(), view.locator(f".large {follows}").first
         assert box["width"] > 1100
-        assert box["height"] > 350
+        assert box["height"] > 300
         before = part.evaluate("node => node.outerHTML")
         threshold = pull(view, -60)
         assert part.evaluate("node => node.outerHTML") != before

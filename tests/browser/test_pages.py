@@ -49,6 +49,7 @@ def test_one_mention_is_followed_through_four_pages_and_back(dashboard):
     label, seen = mention.inner_text(), [page.url]
     mention.click()
     expect(page.locator("h1")).to_have_text("Reader")
+    expect(page.locator("article .mention.picked").first).to_be_visible()
     assert "".join(page.locator("article .mention.picked").all_inner_texts()) == label
     item = parameters(page)["item"]
     seen.append(page.url)

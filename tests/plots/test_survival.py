@@ -27,9 +27,9 @@ def study(mapped, target=0.8, baseline=0.5):
 @pytest.mark.parametrize(
     ("mapped", "kept", "verdict"),
     [
-        (0.6, "keeps 75% of that model's F1: 60.0 against 80.0, a loss of 20.0.", "It clearly"),
+        (0.6, "keeps 75% of b's own F1: 60.0 against 80.0, a loss of 20.0.", "It clearly"),
         (0.79, "79.0 against 80.0, a loss of 1.0 that could be chance.", "It clearly beats"),
-        (0.9, "90.0 against 80.0, a gain of 10.0.", "It clearly beats"),
+        (0.9, "90.0 in F1, against b's 80.0: a gain of 10.0.", "It clearly beats"),
         (0.51, "a loss of 29.0.", "It is not clearly better"),
         (0.3, "a loss of 50.0.", "It is no better"),
     ],

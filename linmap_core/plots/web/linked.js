@@ -147,8 +147,8 @@ function mountLinked(root, view, report) {
     delete errors.dataset.plot;
     const focus = lanes.find(({ space }) => space.label === cell.name);
     // A pair's own control goes by the end of its name.
-    const short = (name) => name.replace(`${cell.name}, `, "");
-    const tell = drawSummary(summary, { view, term, short, cell, focus, lanes }, gridOf().scores[scoreOf()],
+    const short = (name) => (name.startsWith(`${cell.source} → `) ? name.split(", ").at(-1) : name);
+    const tell = drawSummary(summary, { view, term, cell, focus, lanes }, gridOf().scores[scoreOf()],
       cell.texts[scoreOf()], () => change({ threshold: null }));
     redraw = tell;
     if (!focus) return;
@@ -176,9 +176,8 @@ function mountLinked(root, view, report) {
         return shade;
       });
     });
-    make(stage, "div", { class: "title" }, rows.length
-      ? `${slider.label}: drag the line. Drag across a density to read its pairs.`
-      : "Cosine similarity. Drag across a density to read its pairs.");
+    const title = make(stage, "div", { class: "title" }, rows.length ? `${slider.label}: drag the line.` : "Cosine similarity.");
+    make(title, "span", { class: "hint" }, " Drag across a density to read its pairs.");
     const fillScores = rows.length ? drawScores(stage, scene, slider.curves) : null;
     const count = focus.judged && rows.length
       ? drawBreakdown(errors, scene, focus, view.everyPair, (bar) => change({ bar, range: "" })) : null;
