@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 from linmap_core.diagnostics.methods import Comparison
 from linmap_core.evaluation.comparison import paired_interval
 from linmap_core.evaluation.metrics import FIT_METRICS, Metric
-from linmap_core.evaluation.selection import ON_TEST, Winner
+from linmap_core.evaluation.winners import ON_TEST, Winner
 from linmap_core.plots.scores import ScoreRow, score_chart
 from linmap_core.study import Result, Study
 

@@ -16,7 +16,7 @@ import pandas as pd
 
 from linmap_core.errors import InputError, Note, without_text
 from linmap_core.evaluation.metrics import Metric
-from linmap_core.evaluation.selection import Winner
+from linmap_core.evaluation.winners import Winner
 from linmap_core.files import atomic_write, protect
 from linmap_core.spaces import Array, Embeddings, Space
 from linmap_core.study.records import Presentation, Slider

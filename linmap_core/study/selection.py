@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 
 from linmap_core.errors import InputError
-from linmap_core.evaluation.selection import ON_TEST
 from linmap_core.evaluation.sweeps import slider_step
+from linmap_core.evaluation.winners import ON_TEST
 from linmap_core.spaces import Array
 from linmap_core.study.results import Result
 from linmap_core.study.study import Study

@@ -15,7 +15,7 @@ from linmap_core.evaluation.comparison import beats, draws_below
 from linmap_core.evaluation.metrics import Metric
 from linmap_core.evaluation.protocols import HELD_OUT, PROTOCOLS, Protocol
 from linmap_core.evaluation.resampling import Estimate
-from linmap_core.evaluation.selection import ON_DEV, Winner, pick
+from linmap_core.evaluation.winners import ON_DEV, Winner, pick
 from linmap_core.spaces import Array, Embeddings
 from linmap_core.study import sharing
 from linmap_core.study.file import write_study

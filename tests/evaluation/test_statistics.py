@@ -12,7 +12,7 @@ from linmap_core.errors import LinmapWarning
 from linmap_core.evaluation.comparison import beats, draws_below, median_draw, paired_differences
 from linmap_core.evaluation.pairs import pairs_within
 from linmap_core.evaluation.resampling import Estimate, Resamples, interval
-from linmap_core.evaluation.selection import pick
+from linmap_core.evaluation.winners import pick
 
 VALUES = np.random.default_rng(0).normal(size=200)
 

@@ -14,7 +14,7 @@ import pandas as pd
 
 from linmap_core.errors import Note
 from linmap_core.evaluation.metrics import Metric
-from linmap_core.evaluation.selection import ON_DEV, Winner
+from linmap_core.evaluation.winners import ON_DEV, Winner
 from linmap_core.maps.migrations import upgrade_state
 from linmap_core.maps.profile import Profile
 from linmap_core.spaces import Array

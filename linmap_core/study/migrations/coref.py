@@ -9,8 +9,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from linmap_core.evaluation.selection import ON_TRAIN
 from linmap_core.evaluation.sweeps import slider_step
+from linmap_core.evaluation.winners import ON_TRAIN
 from linmap_core.study.results import Result
 from linmap_core.study.study import Study
 from linmap_core.study.views import Items, JudgedPairs

@@ -10,7 +10,7 @@ import pandas as pd
 from linmap_core.context import warn
 from linmap_core.errors import InputError, Note
 from linmap_core.evaluation.resampling import Resamples, interval
-from linmap_core.evaluation.selection import BY_DEFAULT, Winner, pick
+from linmap_core.evaluation.winners import BY_DEFAULT, Winner, pick
 from linmap_core.spaces import Array
 from linmap_core.study import Result, Study
 from linmap_core.tasks.change import SHUFFLED

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from linmap_core.evaluation.selection import Winner
+from linmap_core.evaluation.winners import Winner
 from linmap_core.spaces import Array
 from linmap_core.study import Study
 from linmap_core.study.records import Record

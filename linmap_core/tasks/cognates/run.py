@@ -7,7 +7,7 @@ import pandas as pd
 from linmap_core.context import Context, track, warn
 from linmap_core.errors import InputError
 from linmap_core.evaluation.comparison import CONTROL_DRAWS, median_draw
-from linmap_core.evaluation.selection import IN_FOLDS, ON_DEV, ON_TRAIN, Winner
+from linmap_core.evaluation.winners import IN_FOLDS, ON_DEV, ON_TRAIN, Winner
 from linmap_core.study import Selection, Study
 from linmap_core.study.records import Presentation
 from linmap_core.study.views import Items

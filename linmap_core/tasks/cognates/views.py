@@ -6,7 +6,7 @@ from typing import Self
 
 import pandas as pd
 
-from linmap_core.evaluation.selection import IN_FOLDS
+from linmap_core.evaluation.winners import IN_FOLDS
 from linmap_core.spaces import Array
 from linmap_core.study import Study
 from linmap_core.study.records import Record

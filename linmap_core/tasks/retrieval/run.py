@@ -9,8 +9,8 @@ import pandas as pd
 
 from linmap_core.context import Context, warn, within
 from linmap_core.errors import InputError
-from linmap_core.evaluation.selection import ON_DEV, Winner
 from linmap_core.evaluation.splits import repeat_groups, sample
+from linmap_core.evaluation.winners import ON_DEV, Winner
 from linmap_core.maps import MAPS
 from linmap_core.spaces import Array
 from linmap_core.study import MapRecord, Result, Study

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from linmap_core.context import warn
-from linmap_core.evaluation.selection import ON_DEV, ON_TEST, ON_TRAIN
+from linmap_core.evaluation.winners import ON_DEV, ON_TEST, ON_TRAIN
 from linmap_core.spaces import Array
 from linmap_core.study import Result, Study
 from linmap_core.tasks.coref import CONLL
