@@ -139,6 +139,7 @@ def _series(
     """Each trace's name, rows and marker: the grey rest, the groups, and the rings on top."""
     size = 0.45 if is_3d else 1
     rest = ~np.any([np.zeros(len(marks.item), bool), *groups.values()], axis=0)
+    series: list[tuple[str, Array, dict[str, Any]]]
     series = [("", rest, {"color": GREY, "size": 4 * size, "opacity": 0.35})]
     series += [
         (name, rows, {"color": colours[name], "size": 7 * size, "opacity": 0.85})

@@ -48,7 +48,7 @@ def survival(study: Study) -> Survival | None:
 
 def _kept(study: Study, mapped: Result, target: Result | None, key: str) -> str:
     metric, score = study.metric(key), mapped.scores[key]
-    subject = _subject(mapped)
+    subject = _subject(study, mapped)
     if target is None:
         return f"{subject} scores {metric.shown(score)} in {metric.label}."
     native = target.scores[key]
@@ -67,10 +67,15 @@ def _kept(study: Study, mapped: Result, target: Result | None, key: str) -> str:
     )
 
 
-def _subject(mapped: Result) -> str:
+def _subject(study: Study, mapped: Result) -> str:
     """What was mapped into what."""
     if not mapped.source:
-        return mapped.name
+        parts = [f"{r.source} into {r.target}" for r in study.results if r.part_of == mapped.name]
+        if not parts:
+            return mapped.name
+        others = f" and between {len(parts) - 1} more pairs" if len(parts) > 2 else ""
+        maps = parts[0] if others else " and ".join(parts)
+        return f"Mapping {maps}{others} ({mapped.name})"
     # Asking the map's class whether it moves the target would import scikit-learn for Home.
     if mapped.method == "shared":
         return f"A space shared by {mapped.source} and {mapped.target}"

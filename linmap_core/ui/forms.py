@@ -202,7 +202,9 @@ def _field(task: Task[Any], option: Option) -> Any:
         value = st.toggle(label, bool(option.default), **shared)
         return None if value == bool(option.default) else value
     has_default = option.default not in (None, (), "")
-    shared["placeholder"] = option.words(option.default)[-1].replace(",", ", ") if has_default else "Default"
+    shared["placeholder"] = (
+        option.words(option.default)[-1].replace(",", ", ") if has_default else "Default"
+    )
     if option.holds == "models":
         return st.multiselect(label, list(ALIASES), accept_new_options=True, **shared)
     if option.choices and option.shape == "list":

@@ -1,5 +1,7 @@
 """The home page: what survives the map in the open study, a tour of the evidence, every score."""
 
+import re
+
 import pandas as pd
 import streamlit as st
 
@@ -17,7 +19,8 @@ from linmap_core.ui.shell import show_caveats
 from linmap_core.ui.studies import open_path, per_study
 from linmap_core.ui.widgets import as_typed, chart, table
 
-_survival, _ranked_rows, _score_table = map(per_study, (survival, ranked_rows, score_table))
+_survival, _ranked_rows = per_study(survival), per_study(ranked_rows)
+_score_table = per_study(score_table)
 _TOUR_STOPS = 4
 _HELD_OUT = "Scores are *held out*: they come from rows that nothing was fitted or tuned on."
 _DAGGER = "† marks a score that does not clearly beat its baselines."
@@ -37,8 +40,10 @@ def render(study: Study) -> None:
         _answer(study, found)
     with picture:
         if found:
-            is_marked = any(row.is_beaten for row in found.rows)
-            chart(found.chart(), "survival", _DAGGER if is_marked else "")
+            caption = as_typed(terms_of(study).get(found.metric.label, ""))
+            if any(row.is_beaten for row in found.rows):
+                caption += f" {_DAGGER}"
+            chart(found.chart(), "survival", caption)
         else:
             _every_score(study)
     _tour(study)
@@ -63,16 +68,16 @@ def _answer(study: Study, found: Survival | None) -> None:
     """Two sentences on the map. The finding stands in if it is advice, or no map was scored."""
     st.caption(as_typed(study.title))
     if found is None or study.presentation.finding_leads:
-        st.markdown(as_typed(study.finding), help=_terms(study, found))
-        return
-    st.header(as_typed(found.kept), anchor=False)
-    verdict = found.verdict or "This study has no baseline to hold that against."
-    st.markdown(as_typed(verdict), help=_terms(study, found))
+        first, *rest = re.split(r"(?<=\.) (?=[A-Z])", study.finding, maxsplit=1)
+    else:
+        first, rest = found.kept, [found.verdict or "The study has no baseline to compare with."]
+    st.header(as_typed(first), anchor=False)
+    st.markdown(as_typed(" ".join(rest)), help=_terms(study, found))
 
 
 def _terms(study: Study, found: Survival | None) -> str:
     """What the words of the answer and its picture mean, as Markdown."""
-    shown = ["A → B", found.metric.label if found else study.metric().label]
+    shown = ["A → B", study.metric().label]
     if found:
         shown += [found.mapped.mode, *(row.name for row in found.rows)]
     terms = terms_of(study)

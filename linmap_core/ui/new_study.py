@@ -40,6 +40,10 @@ def render() -> None:
             filled = FilledForm(obstacle=in_form_words(str(error), task))
     if not filled.obstacle and running_job(task.name, filled.options):
         filled.obstacle = "This run is under way."
+
+    def start() -> None:
+        start_job(task.name, filled.options)
+
     current, earlier = _jobs()
     with st.container(key="run_bar", gap="xsmall"):
         running = sum(job.status().state == "running" for job in current)
@@ -50,8 +54,7 @@ def render() -> None:
                 type="primary",
                 icon=":material/play_arrow:",
                 disabled=bool(filled.obstacle),
-                on_click=start_job,
-                args=(task.name, filled.options),
+                on_click=start,
             )
             note = filled.obstacle or "A run goes on if you close the tab."
             st.markdown(as_typed(note), width="stretch")

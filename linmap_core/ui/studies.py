@@ -50,8 +50,8 @@ def choose_study(tasks: tuple[str, ...] = ()) -> Study:
     name = asked if asked in offered else next(suited, next(iter(offered)))
     address.remember_study(name)
     titles = distinct_titles(offered)
-    naming = {"format_func": titles.__getitem__}
-    st.selectbox("Study", offered, **showing("study_switch", name, switch_to), **naming)
+    box = showing("study_switch", name, switch_to)
+    st.selectbox("Study", offered, format_func=titles.__getitem__, **box)
     return load(offered[name])
 
 

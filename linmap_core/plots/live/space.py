@@ -41,6 +41,7 @@ def space_data(study: Study, name: str) -> dict[str, Any]:
         data["overlap"] = max(found.overlaps().items(), key=lambda pair: pair[1], default=None)
         if result.threshold is not None:
             columns["accepted"] = selection.accepted()
+            data["hasFolds"] = JudgedPairs.of(study).fold_cuts(name) is not None
     if slider and (sweep := selection.sweep) is not None:
         cuts = sweep["threshold"].to_numpy(float)
         columns["cuts"] = np.ceil(cuts / selection.step - 1e-6)

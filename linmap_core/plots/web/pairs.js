@@ -154,8 +154,11 @@ function listsOf(focus, cut, asked, onClose) {
     const title = `${counted(rows.length)} ${isFalse ? "false" : "missed"} ${noun}: ${of.kinds[asked.kind][0]}`;
     return [{ title, rows, of, space, verdict: isFalse ? ifAccepted : ifRejected, onClose }];
   }
+  const [under, over] = cut.tuned && space.hasFolds
+    ? ["The highest pairs that their folds reject", "The lowest pairs that their folds accept"]
+    : [`The ${noun} just below the line`, `The ${noun} just above the line`];
   return [
-    { title: `The ${noun} just below the line`, rows: of.rejected(cut).toReversed(), verdict: ifRejected },
-    { title: `The ${noun} just above the line`, rows: of.accepted(cut), verdict: ifAccepted },
+    { title: under, rows: of.rejected(cut).toReversed(), verdict: ifRejected },
+    { title: over, rows: of.accepted(cut), verdict: ifAccepted },
   ].map((list) => ({ ...list, of, space }));
 }

@@ -79,7 +79,7 @@ def render(study: Study) -> None:
                 st.selectbox("Spaces", pairs, format_func=" → ".join, width=400, **box, **_QUIET)
             if section not in ("Methods", "λ"):
                 method = choice("Method", MAPS, "map_method", method, width=140, **_QUIET)
-            naming = {"format_func": "Vectors {}".format, "width": 200}
+            naming: dict[str, Any] = {"format_func": "Vectors {}".format, "width": 200}
             step = _STEPS[choice("Vectors", _STEPS, "map_step", **naming, **_QUIET)]
             if section == "Methods" and set(MAPS) - set(fitted):
                 toggle("Fit every kind of map", "every_map")
