@@ -4,7 +4,8 @@ import uuid
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, asdict, dataclass, field, fields, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from types import ModuleType
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 import pandas as pd
@@ -24,6 +25,7 @@ from linmap_core.study.results import MapRecord, Result
 
 if TYPE_CHECKING:
     from linmap_core.maps.base import Map
+    from linmap_core.plots.notebook import LinkedView
 
 
 @dataclass(eq=False)
@@ -78,6 +80,19 @@ class Study:
 
     def __repr__(self) -> str:
         return f"<Study {self.title!r}: {self.task}, {len(self.results)} results>"
+
+    def __str__(self) -> str:
+        return str(_notebook().summary_text(self))
+
+    def _repr_pretty_(self, printer: Any, _cycle: bool) -> None:
+        printer.text(str(self))
+
+    def _repr_html_(self) -> str:
+        return str(_notebook().summary_html(self))
+
+    def view(self, result: str | None = None, threshold: float | None = None) -> "LinkedView":
+        """The linked view as a notebook widget, whose `result` and `threshold` follow the mouse."""
+        return cast("LinkedView", _notebook().LinkedView(self, result, threshold))
 
     @property
     def protocol(self) -> str:
@@ -323,6 +338,13 @@ class Study:
 
     def _fields(self) -> dict[str, Any]:
         return {one.name: getattr(self, one.name) for one in fields(self)}
+
+
+def _notebook() -> ModuleType:
+    """A notebook asks the study itself how to show it, so this one import points upwards."""
+    from linmap_core.plots import notebook
+
+    return notebook
 
 
 def _required(name: str, methods: Mapping[str, str], what: str) -> str:

@@ -1,6 +1,5 @@
 """Semantic change: the ranked words, and the evidence for any one of them."""
 
-
 import pandas as pd
 import streamlit as st
 
