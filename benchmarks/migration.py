@@ -8,21 +8,21 @@ import argparse
 import subprocess
 import tempfile
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import ndcg_score
 from sklearn.preprocessing import normalize
 
 import linmap
 from linmap_core.errors import LinmapWarning
 from linmap_core.spaces import Array
 from linmap_core.study import Study
+from linmap_core.tasks.retrieval.advice import Plan
 from linmap_core.tasks.retrieval.read.data_sets import read_data_set
-from linmap_core.tasks.retrieval.views import INDEX, QUERIES, WAYS, ways
+from linmap_core.tasks.retrieval.views import INDEX, QUERIES, WAYS, best_map, ways
 
 SAMPLES = {"banking77": 2000, "xquad-sentences": 400}
 CHANGES = (("e5-small-v2", "minilm-l6"), ("minilm-l6", "e5-small-v2"))
@@ -76,41 +76,58 @@ class Case:
             return _cosines(self.queries["new"], mapped)
         return _cosines(mapped, self.documents["old"])
 
-    def share(self, study: Study, cosines: Array) -> float:
-        """The nDCG@10 of the study's test queries, as a share of the new model's."""
+    def paired(self, study: Study) -> Array:
+        """The documents that the study's exported maps were fitted on."""
+        items = study.tables["items"]
+        return np.asarray(self.relevant.columns.get_indexer(items["id"][items["paired"]]))
+
+    def ndcg(self, study: Study, cosines: Array, without: Array | None = None) -> float:
+        """The nDCG@10 of the study's test queries, in the index or in one `without` some rows."""
         items = study.tables["items"]
         rows = self.relevant.index.get_indexer(items["id"][items["role"] == "query"])
-        mine, new = (
-            ndcg_score(self.relevant.to_numpy()[rows], scores[rows], k=10, ignore_ties=True)
-            for scores in (cosines, self.cosines(study, "new"))
-        )
-        return float(mine / new)
+        relevant, scores = self.relevant.to_numpy()[rows], cosines[rows]
+        if without is not None:
+            relevant, scores = (np.delete(table, without, axis=1) for table in (relevant, scores))
+        answered = relevant.any(axis=1)
+        relevant, scores = relevant[answered], scores[answered]
+        best = np.argpartition(-scores, 10)[:, :10]
+        best = np.take_along_axis(best, np.take_along_axis(-scores, best, 1).argsort(), 1)
+        discounts = 1 / np.log2(np.arange(2, 12))
+        ideal = np.cumsum(discounts)[relevant.sum(axis=1).clip(max=10) - 1]
+        return float((np.take_along_axis(relevant, best, axis=1) @ discounts / ideal).mean())
+
+    def share(self, study: Study, cosines: Array, without: Array | None = None) -> float:
+        """`ndcg` as a share of the new model's."""
+        new = self.cosines(study, "new")
+        return self.ndcg(study, cosines, without) / self.ndcg(study, new, without)
 
 
 def foretold(case: Case, size: int, seeds: int) -> None:
-    """A line a seed. Each share is the sample's, and then the whole index's."""
-    print(f"\n{case.title}. With no sample, the advice is: {case.run().finding}")
+    """For each seed, what the sample says of the best map and of re-ranking, and what is so."""
+    print(f"\n{case.title}. With no sample: {case.run().finding}")
     for seed in range(seeds):
         study = case.run(sample=size, seed=seed)
-        best, new = study.leader("mapped"), study.result("new").scores["ndcg10"]
-        assert best
-        line = [f"seed {seed}", study.reported["advice"]["action"]]
-        for result in (study.result("old"), best):
-            cosines = case.cosines(study, result.name)
-            is_hit = cosines >= np.partition(cosines, -50, axis=1)[:, [-50]]
-            reranked = np.where(is_hit, case.cosines(study, "new"), -2)
-            for key, scores in (("ndcg10", cosines), ("reranked_ndcg10", reranked)):
-                shares = result.scores[key] / new, case.share(study, scores)
-                line.append(f"{result.name} {key} {shares[0]:.1%}, {shares[1]:.1%}")
-        print(" | ".join(line), flush=True)
+        mapped = Plan.of(study, best_map(study))
+        reranked = replace(mapped, name="old", reranked=True)
+        by_map, old, new = (case.cosines(study, name) for name in (mapped.name, "old", "new"))
+        is_hit = old >= np.partition(old, -50, axis=1)[:, [-50]]
+        low, high = mapped.share_interval or (np.nan, np.nan)
+        mine, staying = mapped.against_staying()
+        print(
+            f"Seed {seed}: {study.reported['advice']['action']}. {mapped.name} keeps "
+            f"{mapped.share:.1%} ({low:.1%} to {high:.1%}), truly {case.share(study, by_map):.1%}, "
+            f"and {case.share(study, by_map, case.paired(study)):.1%} outside the sample. It gains "
+            f"{mine.value - staying.value:.3f}, truly "
+            f"{case.ndcg(study, by_map) - case.ndcg(study, old):.3f}. Re-ranking keeps "
+            f"{reranked.share:.1%}, truly {case.share(study, np.where(is_hit, new, -2)):.1%}.",
+            flush=True,
+        )
 
 
 def beside_rebasis(case: Case, size: int, python: str) -> None:
     """Both fit on one sample. linmap's map is chosen on dev, and that of rebasis on test."""
     study = case.run(sample=size)
-    items = study.tables["items"]
-    paired = case.relevant.columns.get_indexer(items["id"][items["paired"]])
-    old, new = (case.documents[age][paired] for age in ("old", "new"))
+    old, new = (case.documents[age][case.paired(study)] for age in ("old", "new"))
     for way, source, target, rows in (
         (INDEX, old, new, case.documents["old"]),
         (QUERIES, new, old, case.queries["new"]),

@@ -7,13 +7,15 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.linalg import lapack, qr
+from scipy.linalg import lapack
 from sklearn.utils import check_array
 
 from linmap_core.errors import InputError
 from linmap_core.maps.profile import Profile
-from linmap_core.maps.steps import Preparation, chunks, fit_steps
+from linmap_core.maps.steps import Preparation, chunks, fit_steps, narrowed
 from linmap_core.spaces import Array, Embeddings
+
+_REFLECTIONS_AT_ONCE = 128
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,18 +102,20 @@ class TrainingRows:
         """Xᵀ = QR as LAPACK packs it. The first columns of Q are the basis of `in_span`."""
         if self.unshuffled:
             return self.unshuffled._reflections
-        packed, scales = qr(self[:].T, mode="raw", overwrite_a=True, check_finite=False)[0]
-        return packed, scales
+        block = min(len(self), _REFLECTIONS_AT_ONCE)
+        packed, factors, _ = lapack.dgeqrt(block, self[:].T, overwrite_a=True)
+        return packed, factors
 
     def from_span(self, matrix: Array) -> Array:
         """Q · `matrix`, whose missing rows count as zeros. Shape (width, the matrix's columns)."""
         if not self.is_wide:
             return matrix
-        padded = np.zeros((self.width, matrix.shape[1]), order="F")
+        # This is most of a wide fit's work. Weights are kept in single precision, which halves it.
+        matrix = narrowed(matrix)
+        padded = np.zeros((self.width, matrix.shape[1]), matrix.dtype, order="F")
         padded[: len(matrix)] = matrix
-        workspace = 128 * max(padded.shape) + 8192
-        turned = lapack.dormqr("L", "N", *self._reflections, padded, workspace, overwrite_c=True)
-        return np.asarray(turned[0])
+        multiply = lapack.get_lapack_funcs("gemqrt", [padded])
+        return np.asarray(multiply(*self._reflections, padded, overwrite_c=True)[0])
 
 
 def from_spans(weights: Array, source: TrainingRows, target: TrainingRows) -> Array:

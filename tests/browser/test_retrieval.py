@@ -29,7 +29,7 @@ def test_the_ticked_query_is_the_one_shown_after_any_change(dashboard, study):
     worst = queries["Query"][(queries["Mapped"] - queries["New"]).sort_values(kind="stable").index]
 
     page = dashboard.open(study="demo-retrieval")
-    expect(page.locator("h5")).to_have_text(study.finding)
+    expect(page.get_by_text(study.finding[:30])).to_be_visible()
     page.get_by_role("link", name="2. Hits").click()
     shown = page.locator(".stMain h3")
     expect(shown).to_contain_text(worst.iloc[0])

@@ -53,11 +53,13 @@ def test_cca_in_the_span_equals_its_formula_in_the_whole_space(count, width, tar
 @pytest.mark.parametrize("count", [12, 60])
 def test_reused_rows_give_the_same_maps_from_one_decomposition_of_each_side(count, monkeypatch):
     x, y = pairs(count, 20, 25)
-    order, calls, qr = np.random.default_rng(1).permutation(count), [], rows.qr
+    order, calls, qr = np.random.default_rng(1).permutation(count), [], rows.lapack.dgeqrt
     cases = [(x, y), (y, x), (x, y[order])]
     methods = "ridge", "orthogonal", "cca"
     expected = [make_map(m).fit(a, b).transform(a) for m in methods for a, b in cases]
-    monkeypatch.setattr(rows, "qr", lambda *args, **kw: calls.append(1) or qr(*args, **kw))
+    monkeypatch.setattr(
+        rows.lapack, "dgeqrt", lambda *args, **kw: calls.append(1) or qr(*args, **kw)
+    )
     old, new = ReusedRows(Embeddings(Space("old"), x)), ReusedRows(y)
     reused = [(old, new), (new, old), (old, new.shuffled(order))]
     maps = [make_map(m).fit(a, b) for m in methods for a, b in reused]

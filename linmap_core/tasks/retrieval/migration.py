@@ -26,7 +26,7 @@ SIZES = (1 / 16, 1 / 8, 1 / 4, 1 / 2, 1, 2, 4)
 SHARES = (0, 0.1, 0.25, 0.5, 0.75, 0.9, 1)
 # True pairs lead shuffled ones by at least this many standard errors.
 _LEAST_LEAD = 3
-_MOST_SHUFFLED_PAIRS = 500
+_MOST_SHUFFLED_PAIRS = 250
 
 
 def dense(queries: Side, documents: Side) -> Dense:
@@ -41,7 +41,7 @@ def recipes_for(methods: Sequence[str]) -> list[Recipe]:
     recipes += [Recipe(QUERIES, method) for method in methods if not MAPS[method].moves_target]
     if "orthogonal" in methods:
         # Centring uses the documents' means, and a model's queries may lie far from those.
-        recipes += [Recipe(way, "orthogonal", {"fit_intercept": False}) for way in WAYS]
+        recipes.append(Recipe(QUERIES, "orthogonal", {"fit_intercept": False}))
     return recipes
 
 
