@@ -287,8 +287,32 @@ class Study:
         result = self._find(name)
         return (result.space or result.name) if result else name
 
-    def scores(self) -> pd.DataFrame:
-        """One row a result: its scores, the headline's interval and the baseline check."""
+    def pairs(self, result: str | None = None, threshold: float | None = None) -> pd.DataFrame:
+        """One row a judged pair: its type, its words, a result's score and whether it is accepted.
+
+        The result is by default the one that the dashboard opens on, at its own threshold.
+        """
+        return _frames().pairs(self, result, threshold)
+
+    def errors(self, result: str | None = None, threshold: float | None = None) -> pd.DataFrame:
+        """One row a mistake, the worst first: the `error`, its `kind`, its words and its score."""
+        return _frames().errors(self, result, threshold)
+
+    def projection(self, result: str | None = None, dimensions: int = 2) -> pd.DataFrame:
+        """PCA of the scored items: one row an item and space, at `x`, `y` and in 3D also `z`.
+
+        A map's source, mapped and target space are each projected alone, and turned to match.
+        """
+        return _frames().projection(self, result, dimensions)
+
+    def scores(self, thresholds: float | Iterable[float] | None = None) -> pd.DataFrame:
+        """One row a result: its scores, the headline's interval and the baseline check.
+
+        With `thresholds`, one row a result and threshold, which is rounded down to the slider's
+        step. Those scores are picked on test, and have no intervals.
+        """
+        if thresholds is not None:
+            return _frames().scores(self, thresholds)
         rows = []
         for result in self.results:
             low, high = result.interval or (None, None)
@@ -341,10 +365,17 @@ class Study:
 
 
 def _notebook() -> ModuleType:
-    """A notebook asks the study itself how to show it, so this one import points upwards."""
+    """A notebook asks the study itself how to show it, so this import points upwards."""
     from linmap_core.plots import notebook
 
     return notebook
+
+
+def _frames() -> ModuleType:
+    """The tidy frames need the tasks, which stand above a study."""
+    from linmap_core.plots import frames
+
+    return frames
 
 
 def _required(name: str, methods: Mapping[str, str], what: str) -> str:
