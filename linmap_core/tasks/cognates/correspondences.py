@@ -132,7 +132,7 @@ class Correspondences:
         return odds
 
     def features(self, sides: CodedPairs) -> dict[str, Array]:
-        """Summaries of each pair's log-odds. Last gaps count apart, as they are often affixes."""
+        """Summaries of each pair's log-odds. Final gaps, often affixes, are counted apart."""
         columns, odds = self.align(sides)
         pair, a, b = columns.T
         lengths = np.bincount(pair)
@@ -147,8 +147,8 @@ class Correspondences:
         found = {
             "match": mean(np.ones(len(pair))),
             "match at the start": mean(self.constants.decay**place),
-            "irregularities": -np.bincount(pair, np.minimum(odds, 0) * ~ending),
-            "endings": -np.bincount(pair, odds * ending),
+            "irregularities": -np.bincount(pair, np.where(ending, 0, np.minimum(odds, 0))),
+            "endings": -np.bincount(pair, np.where(ending, odds, 0)),
         }
         if sides.level == "sound":
             ours, theirs = (

@@ -69,7 +69,9 @@ def _add(entries: LanguageEntries, record: dict[str, Any], ancestor: WikiLanguag
     if source:
         glosses = [gloss for sense in senses for gloss in sense.get("glosses", [])]
         synonyms = [s["word"] for part in parts for s in part.get("synonyms", []) if "word" in s]
-        entries.derived.append(Entry(word, source, borrowed, "".join(glosses[:1]), tuple(synonyms)))
+        entries.derived.append(
+            Entry(word, source, borrowed, glosses[0] if glosses else "", tuple(synonyms))
+        )
     elif any(c.startswith(f"{name} terms ") and c.endswith(ancestor.name) for c in categories):
         entries.categorised.add(word)
 
