@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
     from plotly.graph_objects import Figure
 
+    from linmap_core.plots.printed import PrintedFigure
     from linmap_core.pretrain.run import Pretrained
 
 __all__ = [
@@ -65,6 +66,7 @@ __all__ = [
     "fit_map",
     "load_map",
     "open_study",
+    "plot",
     "predictions",
     "pretrain",
     "register_map",
@@ -117,6 +119,20 @@ def predictions(
     `text=False` leaves the corpus text out.
     """
     return predictions_of(Selection.of(study, result, threshold), text)
+
+
+def plot(
+    study: Study, kind: str, result: str | None = None, threshold: float | None = None
+) -> "PrintedFigure":
+    """A matplotlib figure for a paper's column, with its data frame in `numbers`.
+
+    `kind` is `kde`, `pairs`, `pca`, `thresholds`, `errors` or `heatmap`. It shows the result that
+    the dashboard opens on, at that result's own threshold, unless you give others.
+    """
+    from linmap_core.plots.paper_plots import plot_of
+    from linmap_core.plots.printed import draw
+
+    return draw(plot_of(study, kind, result, threshold), study.caveat_label)
 
 
 def save_figure(figure: "Figure", path: str | Path) -> None:

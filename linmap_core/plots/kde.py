@@ -13,7 +13,7 @@ from linmap_core.plots.theme import GREY, colour_of, faded, grid_layout, literal
 from linmap_core.study import Selection, Study
 from linmap_core.study.views import JudgedPairs
 
-_PAIR_PLOT_POINTS = 300
+PAIR_PLOT_POINTS = 300
 # Thresholds to draw, by the column of cosines that each cuts.
 Cuts = Mapping[str, float]
 
@@ -67,7 +67,7 @@ def pair_plot(pairs: pd.DataFrame, names: list[str], cuts: Cuts | None = None) -
     """Each space's cosine against each other's, with its own KDE on the diagonal."""
     size, found = len(names), densities(pairs, names)
     layout = grid_layout(size, size, [""] * size**2, (0.04, 0.05))
-    sample = pairs.groupby("pair_type", sort=False).head(_PAIR_PLOT_POINTS)
+    sample = pairs.groupby("pair_type", sort=False).head(PAIR_PLOT_POINTS)
     traces: list[dict[str, Any]] = []
     for row, column in np.ndindex(size, size):
         panel = row * size + column
