@@ -96,7 +96,7 @@ def pair_plot(pairs: pd.DataFrame, names: list[str], cuts: Cuts | None = None) -
 def overlap_table(pairs: pd.DataFrame, names: list[str]) -> pd.DataFrame:
     """Each space's overlap of the first type of pair with each other type."""
     found = densities(pairs, names)
-    return pd.DataFrame([{"Space": name} | own.overlaps() for name, own in found.items()])
+    return pd.DataFrame([{"Space": name} | found[name].overlaps() for name in names])
 
 
 def _draw_cut(layout: dict[str, Any], panel: int, axis: str, cuts: Cuts | None, name: str) -> None:

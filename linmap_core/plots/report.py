@@ -84,7 +84,10 @@ def _ranking(study: Study) -> dict[str, Any]:
 
 
 def _errors(opening: Selection, with_text: bool) -> dict[str, Any]:
-    """Each result's counts by kind, with examples whose ends are positions in `texts`."""
+    """Counts by kind, with examples whose ends are positions in `texts`.
+
+    They are of the leading results and of those with no cell. The linked view has every cell's.
+    """
     study = opening.study
     texts: dict[str, int] = {}
 
@@ -96,9 +99,9 @@ def _errors(opening: Selection, with_text: bool) -> dict[str, Any]:
         scores = [None if pd.isna(score) else round(score, 4) for score in worst["score"].tolist()]
         return list(map(list, zip(scores, *numbers, strict=True)))
 
-    results = []
-    for result in sorted(study.results, key=lambda result: result.name != opening.name):
-        selection = Selection(study, result)
+    results, without_cell = [], [result.name for result in study.results if not result.source]
+    for name in dict.fromkeys([opening.name, *companions(opening), *without_cell]):
+        selection = Selection.of(study, name)
         if not has_errors(selection) or (errors := errors_of(selection)).empty:
             continue
         kinds = []
@@ -108,7 +111,7 @@ def _errors(opening: Selection, with_text: bool) -> dict[str, Any]:
                 {"error": error, "kind": kind, "count": count, "colour": colour_of(kind)}
                 | {"examples": examples(worst.head(_EXAMPLES_OF_A_KIND)) if with_text else []}
             )
-        results.append({"name": result.name, "kinds": kinds})
+        results.append({"name": name, "kinds": kinds})
     return {"results": results, "texts": list(texts)}
 
 

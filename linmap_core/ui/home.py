@@ -16,7 +16,7 @@ from linmap_core.ui.access import read_only
 from linmap_core.ui.controls import showing, toggle
 from linmap_core.ui.page import pages_of
 from linmap_core.ui.shell import show_caveats
-from linmap_core.ui.studies import open_path, per_study
+from linmap_core.ui.studies import open_path, per_study, run_and_follow
 from linmap_core.ui.widgets import as_typed, chart, table
 
 _survival, _ranked_rows = per_study(survival), per_study(ranked_rows)
@@ -150,13 +150,7 @@ def _offer_real_data(study: Study) -> None:
     name = next((name for name in task.data_sets if name != "demo"), None)
     if name is None:
         return
-
-    def start() -> None:
-        from linmap_core.tasks.jobs import start_job
-
-        start_job(study.task, {"data": name})
-        address.go("new_study", {"study": address.study_name(), "task": task.title})
-
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
-        st.button(f"Run the real thing: {task.data_sets[name]}", on_click=start)
+        if st.button(f"Run the real thing: {task.data_sets[name]}"):
+            run_and_follow(task, {"data": name})
         st.markdown(as_typed(task.first_run), width="stretch")

@@ -58,8 +58,8 @@ def _row(name: str, path: Path, title: str) -> None:
     where = "demo" if library.is_demo(path) else f"saved {library.saved_at(path)}"
     kind = TASKS[task].title if task in TASKS else "Not a study that this linmap can open"
     with st.container(border=True, horizontal=True, vertical_alignment="center", key=f"row_{name}"):
-        facts = f"{kind} · {where} · {path.stat().st_size / 1e6:.1f} MB"
-        st.markdown(f"**{as_typed(title)}**  \n:gray[:small[{facts}]]", width="stretch")
+        details = f"{kind} · {where} · {path.stat().st_size / 1e6:.1f} MB"
+        st.markdown(f"**{as_typed(title)}**  \n:gray[:small[{details}]]", width="stretch")
         st.button("Open", key=f"open_{name}", on_click=switch_to, args=(name,))
         if read_only():  # A study holds its whole corpus, which a host may not mean to give away.
             return

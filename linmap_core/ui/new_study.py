@@ -40,22 +40,15 @@ def render() -> None:
             filled = FilledForm(obstacle=in_form_words(str(error), task))
     if not filled.obstacle and running_job(task.name, filled.options):
         filled.obstacle = "This run is under way."
-
-    def start() -> None:
-        start_job(task.name, filled.options)
-
     current, earlier = _jobs()
     with st.container(key="run_bar", gap="xsmall"):
         running = sum(job.status().state == "running" for job in current)
         st.fragment(_follow, run_every=1 if running else None)(current, running)
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.button(
-                "Run",
-                type="primary",
-                icon=":material/play_arrow:",
-                disabled=bool(filled.obstacle),
-                on_click=start,
-            )
+            is_blocked = bool(filled.obstacle)
+            if st.button("Run", type="primary", icon=":material/play_arrow:", disabled=is_blocked):
+                start_job(task.name, filled.options)
+                st.rerun()
             note = filled.obstacle or "A run goes on if you close the tab."
             st.markdown(as_typed(note), width="stretch")
     if earlier:

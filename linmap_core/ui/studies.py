@@ -1,4 +1,4 @@
-"""Which study a visitor has open."""
+"""Which study a visitor has open, and the ways to another."""
 
 from collections.abc import Callable
 from functools import lru_cache
@@ -11,6 +11,7 @@ from linmap_core.errors import InputError
 from linmap_core.study import Study, open_study
 from linmap_core.study.file import read_title
 from linmap_core.study.library import distinct_titles, offered_studies
+from linmap_core.tasks.task import Task
 from linmap_core.ui import address
 from linmap_core.ui.access import read_only
 from linmap_core.ui.controls import showing
@@ -63,3 +64,12 @@ def open_path() -> Path | None:
 def switch_to(name: str) -> None:
     """From a callback, open a study on its home page, with nothing selected."""
     address.go("", {"study": name})
+
+
+def run_and_follow(task: Task[Any], options: dict[str, Any]) -> None:
+    """Start a run, and go to the page that shows how far it is."""
+    from linmap_core.tasks.jobs import start_job
+
+    start_job(task.name, options)
+    address.go("new_study", {"study": address.study_name(), "task": task.title})
+    st.rerun()

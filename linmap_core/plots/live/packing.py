@@ -21,7 +21,8 @@ def packed(columns: Mapping[str, ArrayLike]) -> dict[str, Any]:
         zero = int(values[known].min()) - 1 if known.any() else 0
         codes = np.where(known, values - zero, 0).astype(np.int64)
         steps = np.diff(codes, prepend=0)
-        steps = 2 * np.abs(steps) - (steps < 0)
+        # Rises become the even numbers and falls the odd ones, so that small steps stay small.
+        steps = np.where(steps < 0, -2 * steps - 1, 2 * steps)
         smooth = bool(4 * steps.sum() < codes.sum())
         codes = steps if smooth else codes
         width = (int(codes.max(initial=0)).bit_length() + 7) // 8

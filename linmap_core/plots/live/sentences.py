@@ -44,7 +44,7 @@ def sentences_data(study: Study) -> dict[str, Any]:
 def ends_of(items: Items, pairs: pd.DataFrame, side: str) -> list[End]:
     """The `first` or `second` end of each row, in a table with the columns of `JudgedPairs`."""
     positions = pairs[side].tolist()
-    rows = items.frame.iloc[positions]
+    rows = items.frame.filter(["label", "context", "left", "right"]).iloc[positions]
     contexts = pairs.get(f"{side}_context", rows.get("context"))
     texts = [""] * len(rows) if contexts is None else contexts.fillna("").tolist()
     if "left" in rows and f"{side}_context" not in pairs:

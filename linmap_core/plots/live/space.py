@@ -130,15 +130,16 @@ def _link_columns(
 
 def gold_joins(links: pd.DataFrame, gold: Array) -> list[int]:
     """For each link in turn, how many gold clusters have a piece in both clusters that it joins."""
-    from scipy.cluster.hierarchy import DisjointSet
-
-    ends = list(zip(links["first"].tolist(), links["second"].tolist(), strict=True))
-    held = {item: {gold[item]} for pair in ends for item in pair}
-    clusters, joins = DisjointSet(held), []
-    for first, second in ends:
-        smaller, larger = sorted((held.pop(clusters[first]), held.pop(clusters[second])), key=len)
-        joins.append(len(smaller & larger))
-        larger |= smaller
-        clusters.merge(first, second)
-        held[clusters[first]] = larger
+    # Each item's cluster is a list of its members, with the set of their gold clusters.
+    clusters = [([item], {name}) for item, name in enumerate(gold.tolist())]
+    joins = []
+    for first, second in zip(links["first"].tolist(), links["second"].tolist(), strict=True):
+        smaller, larger = clusters[first], clusters[second]
+        if len(smaller[0]) > len(larger[0]):
+            smaller, larger = larger, smaller
+        joins.append(len(smaller[1] & larger[1]))
+        larger[0].extend(smaller[0])
+        larger[1].update(smaller[1])
+        for item in smaller[0]:
+            clusters[item] = larger
     return joins

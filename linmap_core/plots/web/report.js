@@ -63,7 +63,7 @@ function drawRanking(parent, { label, rows, colours }) {
     make(row, "b", { class: beaten ? "beaten" : "" }, text);
     make(row, "small", {}, range);
   });
-  const line = baseline === null ? "" : "The dashed line is the best baseline. ";
+  const line = baseline === null ? "" : "The dashed line is the best baseline that all results meet. ";
   make(root, "small", {}, `${line}† ${study.view.terms["†"]}`);
 }
 
@@ -173,12 +173,12 @@ function drawErrors({ results, texts }) {
     const { kinds } = results[number];
     const most = Math.max(...kinds.map(({ count }) => count), 1);
     bars.replaceChildren();
-    for (const error of new Set(kinds.map((own) => own.error))) {
-      const [panel, own] = [make(bars, "div"), kinds.filter((kind) => kind.error === error)];
+    for (const error of new Set(kinds.map((entry) => entry.error))) {
+      const [panel, entries] = [make(bars, "div"), kinds.filter((kind) => kind.error === error)];
       const head = make(panel, "div", { class: "total" });
       make(head, "b", {}, error);
-      make(head, "b", {}, counted(own.reduce((sum, { count }) => sum + count, 0)));
-      for (const entry of own) {
+      make(head, "b", {}, counted(entries.reduce((sum, { count }) => sum + count, 0)));
+      for (const entry of entries) {
         const row = button(panel, "", () => list(entry), { class: "bar" });
         make(row, "span", {}, entry.kind);
         const style = `background:${entry.colour};width:${percent(entry.count / most)}`;

@@ -16,13 +16,12 @@ from linmap_core.plots.maps import lambda_chart, layer_chart, learning_chart
 from linmap_core.plots.terms import terms_of
 from linmap_core.study import Result, Study
 from linmap_core.study.views import Layers
-from linmap_core.tasks.jobs import start_job
 from linmap_core.tasks.registry import TASKS
 from linmap_core.ui import address
 from linmap_core.ui.access import read_only
 from linmap_core.ui.controls import switch
 from linmap_core.ui.shared.maps import MapChoice
-from linmap_core.ui.studies import open_path, per_study
+from linmap_core.ui.studies import open_path, per_study, run_and_follow
 from linmap_core.ui.widgets import as_typed, chart, table, table_downloads
 
 _METHODS = {
@@ -157,10 +156,5 @@ def _offer_layers(study: Study, chosen: MapChoice) -> None:
     path = None if read_only() else open_path()
     command = ["linmap", task.name, str(path or "STUDY.linmap"), "--layers"]
     st.code(shlex.join(command), "bash", wrap_lines=True)
-
-    def start() -> None:
-        start_job(task.name, {"data": str(path), "layers": True})
-        address.go("new_study", {"study": address.study_name(), "task": task.title})
-
-    if path:
-        st.button("Run it now", type="primary", on_click=start)
+    if path and st.button("Run it now", type="primary"):
+        run_and_follow(task, {"data": str(path), "layers": True})
