@@ -17,7 +17,7 @@ from filelock import FileLock
 from linmap_core.context import report, track
 from linmap_core.errors import InputError
 from linmap_core.files import atomic_write, keep_folder
-from linmap_core.inputs.text import OWN_FOLDERS
+from linmap_core.inputs.text import BUILT_IN_FOLDERS
 
 HOST = "https://raw.githubusercontent.com"
 _AT_ONCE = 8
@@ -107,7 +107,7 @@ def local_folder(name: str) -> Path | None:
     roots = [Path(given).expanduser()] if given else []
     for root in [*roots, keep_folder() / "data"]:
         if all((root / name / file.name).is_file() for file in DATA_SETS[name].files):
-            OWN_FOLDERS.add(root / name)
+            BUILT_IN_FOLDERS.add(root / name)
             return root / name
     return None
 
@@ -117,7 +117,7 @@ def data_folder(name: str) -> Path:
     if found := local_folder(name):
         return found
     data_set, folder = DATA_SETS[name], keep_folder() / "data" / name
-    OWN_FOLDERS.add(folder)
+    BUILT_IN_FOLDERS.add(folder)
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(folder / ".lock"):

@@ -7,7 +7,7 @@ import re
 import zipfile
 import zlib
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 
@@ -23,7 +23,7 @@ ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, Run
 BLOCK_BYTES = 2**20
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp1251")
 # The demos and the registered data sets, which `--encoding` is not meant for.
-OWN_FOLDERS = {DEMO_INPUTS}
+BUILT_IN_FOLDERS = {DEMO_INPUTS}
 
 
 def as_file(path: str | File) -> File:
@@ -76,11 +76,8 @@ def read_text(path: str | File) -> str:
 
 
 def decode(data: bytes, name: str) -> str:
-    encoding = _encoding(data, name)
-    try:
-        return data.decode(encoding).removeprefix("\ufeff")
-    except UnicodeError as error:
-        raise _not_valid(name, 0, encoding, error) from error
+    """The bytes as text. `name` is what messages call them."""
+    return "".join(_decoded([data], name))
 
 
 def read_lines(
@@ -93,17 +90,18 @@ def read_lines(
     errors: as for `bytes.decode`.
     """
     file = as_file(path)
-    newlines = io.IncrementalNewlineDecoder(None, translate=not keep_ends)
+    if file.suffix.lower() == ".gz":
+        # This finds a bomb before the caller has spent any work on its content.
+        deque(islice(read_blocks(file), limits.SMALL_BYTES // BLOCK_BYTES + 1), maxlen=0)
+    # It holds back a block's last "\r", which the next block may continue with "\n".
+    newlines = io.IncrementalNewlineDecoder(None, translate=False)
+    ends_to_strip = "" if keep_ends else "\r\n"
     done, rest = 0, ""
-    for part in _decoded_blocks(file, errors):
-        text = rest + newlines.decode(part)
-        if keep_ends:
-            lines = io.StringIO(text, newline="").readlines()
-            rest = lines.pop() if lines and not text.endswith(("\n", "\r")) else ""
-        else:
-            *lines, rest = text.split("\n")
+    for part in _decoded(read_blocks(file), str(file), errors):
+        lines = io.StringIO(rest + newlines.decode(part), newline="").readlines()
+        rest = lines.pop() if lines and not lines[-1].endswith(("\n", "\r")) else ""
         done += len(lines)
-        yield from lines
+        yield from (line.rstrip(ends_to_strip) for line in lines)
         if wrap and len(rest) > BLOCK_BYTES and (cut := max(map(rest.rfind, " \t"))) > 0:
             yield rest[:cut]
             rest = rest[cut + 1 :]
@@ -113,7 +111,7 @@ def read_lines(
                 "characters. Break it into shorter lines."
             )
     if last := rest + newlines.decode("", final=True):
-        yield last.removesuffix("\n")
+        yield last.rstrip(ends_to_strip)
 
 
 def read_blocks(file: File) -> Iterator[bytes]:
@@ -138,32 +136,29 @@ def read_blocks(file: File) -> Iterator[bytes]:
         raise InputError(f"{file}: damaged or cut short ({error}). Copy it again.") from error
 
 
-def _decoded_blocks(file: File, errors: str) -> Iterator[str]:
-    """The file's text in parts. The first block that is not plain ASCII decides the encoding."""
-    if file.suffix.lower() == ".gz":
-        # This finds a bomb before the caller has spent any work on its content.
-        deque(islice(read_blocks(file), limits.SMALL_BYTES // BLOCK_BYTES + 1), maxlen=0)
-    decoder, encoding, lines = None, "", 0
-    for block in chain(read_blocks(file), [b""]):
-        if decoder is None and block.isascii() and b"\0" not in block and not current().encoding:
-            text = block.decode()
-        else:
-            is_first = decoder is None
-            if decoder is None:
-                encoding = _encoding(block, str(file), lines)
-                decoder = codecs.getincrementaldecoder(encoding)(errors)
-            try:
-                text = decoder.decode(block, final=not block)
-            except UnicodeError as error:
-                raise _not_valid(str(file), lines, encoding, error) from error
-            if is_first:
-                text = text.removeprefix("\ufeff")
-        lines += text.count("\n")
-        yield text
+def _decoded(blocks: Iterable[bytes], name: str, errors: str = "strict") -> Iterator[str]:
+    """The text of each block. The first block that is not plain ASCII decides the encoding."""
+    blocks, lines = iter(blocks), 0
+    for first in blocks:
+        if current().encoding or not first.isascii() or b"\0" in first:
+            break
+        lines += first.count(b"\n")
+        yield first.decode()
+    else:
+        return
+    encoding = _encoding(first, name, lines)
+    decoder = codecs.getincrementaldecoder(encoding)(errors)
+    try:
+        for block in chain([first], blocks, [b""]):
+            text = decoder.decode(block, final=not block)
+            yield text.removeprefix("\ufeff") if block is first else text
+            lines += text.count("\n")
+    except UnicodeError as error:
+        raise _not_valid(name, lines, encoding, error) from error
 
 
-def _encoding(data: bytes, name: str, lines_before: int = 0) -> str:
-    if (given := current().encoding) and OWN_FOLDERS.isdisjoint(Path(name).parents):
+def _encoding(data: bytes, name: str, lines_before: int) -> str:
+    if (given := current().encoding) and BUILT_IN_FOLDERS.isdisjoint(Path(name).parents):
         try:
             "a".encode(given)
         except (LookupError, ValueError):
