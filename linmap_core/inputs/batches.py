@@ -37,6 +37,7 @@ Data: TypeAlias = str | File | pd.DataFrame
 BATCH_BYTES = 2**23
 BATCH_ROWS = 2**16
 FRAME_NAME = "the DataFrame"
+_FRAME_ROWS = 2048
 JSON = (".jsonl", ".ndjson", ".json")
 TABLE_ENDINGS = (".csv", ".tsv", ".tab", *WORKBOOKS, *JSON, *parquet.ENDINGS)
 # A word with a digit in it, a tab and a text, as TREC's and MS MARCO's files have.
@@ -107,7 +108,8 @@ def open_table(source: Data, wanted: Sequence[str] = (), *, quoted: bool = True)
         return _of_frame(source)
     file = as_file(source)
     if file.is_dir() or ending(file) in parquet.ENDINGS:
-        return _of_parquet(file)
+        schema, rows = parquet.survey(file)
+        return _of_arrow(str(file), schema, rows, lambda: parquet.read_parts(file, schema))
     if ending(file) in JSON:
         return _of_json(file)
     outer_names = [name.partition(".")[0] for name in wanted]
@@ -238,21 +240,23 @@ def _of_json(file: File) -> TableFile:
     return TableFile(str(file), schema, schema.names, rows, batches)
 
 
-def _of_parquet(source: File) -> TableFile:
-    schema, rows = parquet.survey(source)
-    names = _distinct(schema.names)
+def _of_arrow(
+    name: str, stored: pa.Schema, rows: int, parts: Callable[[], Iterable[pa.Table]]
+) -> TableFile:
+    """A table that `parts` gives a few rows at a time, under the `stored` names of its columns."""
+    names = _distinct(stored.names)
 
     def renamed(table: pa.Table) -> pa.Table:
-        return table.rename_columns(names).replace_schema_metadata(schema.metadata)
+        return table.rename_columns(names).replace_schema_metadata(stored.metadata)
 
     def batches() -> Iterator[Batch]:
         done = 0
-        for parts in batched(parquet.read_parts(source, schema), lambda t: t.nbytes + 64 * len(t)):
-            table = renamed(pa.concat_tables(parts).combine_chunks())
+        for some in batched(parts(), lambda part: part.nbytes + 64 * len(part)):
+            table = renamed(pa.concat_tables(some).combine_chunks())
             yield Batch(table, done + 1 + np.arange(len(table)))
             done += len(table)
 
-    return TableFile(str(source), renamed(schema.empty_table()).schema, schema.names, rows, batches)
+    return TableFile(name, renamed(stored.empty_table()).schema, stored.names, rows, batches)
 
 
 def _of_frame(frame: pd.DataFrame) -> TableFile:
@@ -264,15 +268,9 @@ def _of_frame(frame: pd.DataFrame) -> TableFile:
         if name not in frame.columns and (name is not None or index.dtype.kind not in "iu"):
             header.insert(0, "" if name is None else str(name))
             series.insert(0, index.to_series())
-    table = pa.Table.from_arrays([_arrow_array(cells) for cells in series], _distinct(header))
-
-    def batches() -> Iterator[Batch]:
-        step = max(min(BATCH_BYTES * len(table) // max(table.nbytes, 1), BATCH_ROWS), 1)
-        for start in range(0, len(table), step):
-            part = table.slice(start, step)
-            yield Batch(part, start + 1 + np.arange(len(part)))
-
-    return TableFile(FRAME_NAME, table.schema, header, len(table), batches)
+    table = pa.Table.from_arrays([_arrow_array(cells) for cells in series], header)
+    parts = [table.slice(start, _FRAME_ROWS) for start in range(0, len(table), _FRAME_ROWS)]
+    return _of_arrow(FRAME_NAME, table.schema, len(table), lambda: parts)
 
 
 def _arrow_array(cells: pd.Series) -> pa.Array:
