@@ -7,6 +7,7 @@ import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, islice
 from typing import Any, TypeAlias, TypeVar
 
@@ -68,18 +69,22 @@ class TableFile:
     rows: int | None
     batches: Callable[[], Iterator[Batch]]
 
-    @property
+    @cached_property
     def fields(self) -> dict[str, pa.DataType]:
         """The type of each column, with the fields of nested records named as `payload.text`."""
         return dict(_leaves(self.schema))
 
+    def written(self, column: str) -> str:
+        """A column's name as the file has it, which may be blank or another column's too."""
+        place = self.schema.get_field_index(column)
+        return self.header[place] if place >= 0 else column
+
     def matches(self, name: str) -> list[str]:
         """The columns that `name` may mean: those spelt exactly so, or else those spelt alike."""
-        written = [*zip(self.schema.names, self.header, strict=True)]
-        written += [(path, path) for path in self.fields if path not in self.schema.names]
-        if exact := [column for column, spelt in written if spelt == name]:
+        columns = dict.fromkeys([*self.schema.names, *self.fields])
+        if exact := [column for column in columns if self.written(column) == name]:
             return exact
-        if alike := [column for column, spelt in written if column_key(spelt) == column_key(name)]:
+        if alike := [c for c in columns if column_key(self.written(c)) == column_key(name)]:
             return alike
         # A column of JSON text or a map declares no fields, so any is taken on trust.
         outer, _, inner = name.partition(".")

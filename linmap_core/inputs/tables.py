@@ -34,7 +34,7 @@ __all__ = ["Table", "column_key", "preview", "read_rows", "read_table"]
 T = TypeVar("T")
 # The names in `--columns` that are meant for tables of vectors, and not for the data.
 VECTOR_ROLES = ("vector", "vector_id")
-_SAMPLE_ROWS = 200
+SAMPLE_ROWS = 200
 # One word that is no fraction.
 _ID = re.compile(r"(?![-+]?\d*[.,]\d*[1-9]\d*$)\S+")
 _BOOLEANS = dict.fromkeys(("1", "1.0", "yes", "y", "true", "t"), True) | dict.fromkeys(
@@ -149,7 +149,8 @@ def read_table(
         if "." in chosen[ours] and not any(loaded[chosen[ours]]):
             raise InputError(f"{table.name}: no row has {chosen[ours]!r}. Check its spelling.")
     frame = loaded[[chosen[ours] for ours in kept]].set_axis(kept, axis=1)
-    unused = _unused(table, first[0], chosen.values())
+    sample = first_cells(table, first[0].columns)
+    unused = {n: sample[n] for n in sample if n not in chosen.values() and table.written(n)}
     result = Table(table.name, frame, loaded[named] if keep_all else None, unused)
     if "split" in optional and "split" not in chosen and "split" not in columns:
         _check_no_split(result)
@@ -210,6 +211,17 @@ def find_role(
     return None
 
 
+def first_cells(table: TableFile, first_batch: pa.Table) -> dict[str, list[str]]:
+    """The cells of the first rows, which show what a column holds. Lists are left out."""
+    head = first_batch[:SAMPLE_ROWS]
+    head = head.filter(_filled(head))
+    return {
+        name: [cell.strip() for cell in as_strings(pick(head, name))]
+        for name, kind in table.fields.items()
+        if not pa.types.is_nested(kind)
+    }
+
+
 def like_ids(sample: Mapping[str, Sequence[str]]) -> list[str]:
     """Those of these columns that could hold ids: their cells are distinct single words."""
     return [
@@ -239,17 +251,6 @@ def _roles(
     return chosen
 
 
-def _unused(table: TableFile, first: Batch, used: Collection[str]) -> dict[str, list[str]]:
-    written = dict(zip(table.schema.names, table.header, strict=True))
-    head = first.columns[:_SAMPLE_ROWS]
-    head = head.filter(_filled(head))
-    return {
-        name: [cell.strip() for cell in as_strings(pick(head, name))]
-        for name, kind in table.fields.items()
-        if name not in used and written.get(name, name) and not pa.types.is_nested(kind)
-    }
-
-
 def _check_no_split(table: Table) -> None:
     """Splits under another name would be dealt anew, and test rows would reach the fit."""
     found = [
@@ -274,7 +275,7 @@ def _given(table: TableFile, ours: str, theirs: str) -> str:
 
 
 def _named_columns(table: TableFile) -> list[str]:
-    return [name for name, written in zip(table.schema.names, table.header, strict=True) if written]
+    return [name for name in table.schema.names if table.written(name)]
 
 
 def _load(table: TableFile, names: Sequence[str], batches: Iterable[Batch]) -> pd.DataFrame:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import islice, pairwise
@@ -15,7 +15,7 @@ from linmap_core.context import warn
 from linmap_core.errors import InputError
 from linmap_core.inputs.batches import Batch, TableFile, as_strings, listed, of_grid, pick
 from linmap_core.inputs.grids import SEPARATORS, column_key, filled_width, find_table, grids
-from linmap_core.inputs.tables import find_role, like_ids
+from linmap_core.inputs.tables import find_role, first_cells, like_ids
 from linmap_core.inputs.text import File
 from linmap_core.inputs.vectors.files import (
     FORMATS,
@@ -37,7 +37,6 @@ ID_NAMES = ("ids", "uuid", "pk", *DOCUMENT_IDS, *QUERY_IDS)
 WORD_NAMES = ("word", "words", "token", "term", "vocab")
 TEXT_NAMES = ("text", "sentence")
 NUMBER = re.compile(r"[-+−]?((\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|nan|inf(inity)?)", re.I | re.A)
-SAMPLE_ROWS = 200
 # The keys of the names that pandas and R give to a column of row labels.
 _UNNAMED = re.compile(r"|index(level\d+)?|rownames?|unnamed:\d+|\.\.\.1")
 _FRACTION = re.compile(r"\d[.,]\d")
@@ -91,12 +90,7 @@ def open_delimited(file: File) -> TableFile:
 def of_table(table: TableFile, columns: Mapping[str, str], keys: bool) -> VectorFile:
     """The vectors of a table. `columns` and `keys` are those of `open_vectors`."""
     first = next((batch.columns for batch in table.batches()), table.schema.empty_table())
-    head = first[:SAMPLE_ROWS]
-    sample = {
-        name: [cell.strip() for cell in as_strings(pick(head, name))]
-        for name, kind in table.fields.items()
-        if not pa.types.is_nested(kind)
-    }
+    sample = first_cells(table, first)
     given = {role: table.find(name) for role, name in columns.items() if name}
     has_text = any(given.get(name) or table.matches(name) for name in TEXT_NAMES)
     lists = _list_columns(table.fields, sample, has_text)
@@ -168,6 +162,11 @@ def is_numbering(ids: Sequence[str]) -> bool:
     return any(all(id_ == str(n) for n, id_ in enumerate(ids, first)) for first in (0, 1))
 
 
+def is_mostly(cells: Sequence[str], test: Callable[[str], object]) -> bool:
+    """Whether over half of the cells pass. A faulty one can then be refused with its row."""
+    return len([*filter(test, cells)]) > len(cells) / 2
+
+
 def _is_header(cells: list[str], last_rows: list[list[str]]) -> bool:
     """A header holds names, or rising whole numbers, since pandas calls its columns 0, 1, 2."""
     if any(map(_is_list, cells)):
@@ -216,7 +215,7 @@ def _list_columns(fields: Mapping[str, pa.DataType], sample: Sample, has_text: b
     for name, kind in fields.items():
         if name in sample:
             cells = [cell for cell in sample[name] if cell not in NULLS]
-            is_list = 2 * sum(map(_is_list, cells)) > len(cells)
+            is_list = is_mostly(cells, _is_list)
             has_fractions = any("." in cell for cell in cells)
             # Under such a name, cells that cannot be read are an error, and no other column.
             is_list = is_list or (_has_vector_name(name) and not _is_numeric(cells))
@@ -233,11 +232,10 @@ def _list_columns(fields: Mapping[str, pa.DataType], sample: Sample, has_text: b
 
 def _dimensions(table: TableFile, sample: Sample, has_text: bool) -> list[str]:
     """The columns of a table that has one for each dimension."""
-    written = dict(zip(table.schema.names, table.header, strict=True))
     numeric = [name for name, cells in sample.items() if _is_numeric(cells)]
     series = defaultdict(list)
     for name in numeric:
-        if stem := re.fullmatch(r"(\D*)(\d+)", written.get(name, name)):
+        if stem := re.fullmatch(r"(\D*)(\d+)", table.written(name)):
             series[stem[1]].append((int(stem[2]), name))
     found = [[name for _, name in sorted(names)] for names in series.values() if len(names) > 1]
     if len(found) > 1:
@@ -247,7 +245,7 @@ def _dimensions(table: TableFile, sample: Sample, has_text: bool) -> list[str]:
         )
     # Names such as V1 and V2 are sure. pandas' 0, 1, 2 may number a column of ids as well.
     names = _without_counts(found[0] if found else numeric, sample)
-    if found and not written.get(found[0][0], "").isdigit():
+    if found and not table.written(found[0][0]).isdigit():
         has_fractions = not all(_is_whole(sample[name]) for name in found[0])
         names = found[0] if has_fractions or not has_text else []
     if (has_text and not found) or len(names) < min(2, len(sample)) or not names:
@@ -259,7 +257,7 @@ def _dimensions(table: TableFile, sample: Sample, has_text: bool) -> list[str]:
         warn(
             f"{table.name}: {listed(dropped)} hold whole numbers, and were not read as dimensions."
         )
-    if not found and any(written.get(name) for name in names):
+    if not found and any(map(table.written, names)):
         warn(f"{table.name}: the columns {listed(names)} were read as the vectors' dimensions.")
     return names
 
@@ -318,14 +316,11 @@ def _like_words(cells: list[str]) -> bool:
 
 
 def _unnamed(table: TableFile) -> list[str]:
-    named = zip(table.schema.names, table.header, strict=True)
-    return [name for name, written in named if _UNNAMED.fullmatch(column_key(written))]
+    return [n for n in table.schema.names if _UNNAMED.fullmatch(column_key(table.written(n)))]
 
 
 def _is_numeric(cells: Sequence[str]) -> bool:
-    """Most cells decide, so that a faulty one is then refused with its row."""
-    filled = [cell for cell in cells if cell]
-    return 2 * sum(1 for cell in filled if NUMBER.fullmatch(cell)) > len(filled)
+    return is_mostly([cell for cell in cells if cell], NUMBER.fullmatch)
 
 
 def _is_whole(cells: Sequence[str]) -> bool:

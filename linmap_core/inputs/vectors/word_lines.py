@@ -17,8 +17,9 @@ from linmap_core.context import warn
 from linmap_core.errors import InputError
 from linmap_core.inputs import limits
 from linmap_core.inputs.batches import batched
+from linmap_core.inputs.tables import SAMPLE_ROWS
 from linmap_core.inputs.text import read_lines
-from linmap_core.inputs.vectors.columns import NUMBER, SAMPLE_ROWS
+from linmap_core.inputs.vectors.columns import NUMBER, is_mostly
 from linmap_core.inputs.vectors.files import (
     FORMATS,
     WORD_SCHEMA,
@@ -39,18 +40,20 @@ def open_word_lines(path: Path) -> VectorFile | None:
         rows, width = map(int, counts.groups())
         return _opened(path, "word2vec", rows, width, skip=1)
     items = [item for line in head for item in re.split(r'[\s,;|\[\]{}"]+', line[-4000:]) if item]
-    if 2 * sum(1 for item in items if NUMBER.fullmatch(item)) <= len(items):
+    if not is_mostly(items, NUMBER.fullmatch):
         raise NoVectorsError(f"{path}: its first lines hold no vectors. Vectors come as {FORMATS}.")
     lines = [_cells(line) for line in head]
     widths = [len(list(takewhile(NUMBER.fullmatch, cells[::-1]))) for cells in lines]
-    has_words = sum(1 for cells in lines if not NUMBER.fullmatch(cells[0].strip('"')))
     width = mode(widths)
+    has_words = is_mostly(
+        [cells[0].strip('"') for cells in lines], lambda cell: not NUMBER.fullmatch(cell)
+    )
     is_delimited = any(head[-1].count(separator) >= width for separator in "\t,;|")
-    if not width or is_delimited or 2 * has_words <= len(lines) or len(lines[-1]) <= width:
+    if not has_words or is_delimited or not 0 < width < len(lines[-1]):
         return None
-    # pandas and R write a header above the words.
-    has_header = not widths[0] or (len(lines) > 1 and "." in head[-1] and "." not in head[0])
-    has_header = has_header and (not widths[0] or lines[0][-2:] == [f"{width - 2}", f"{width - 1}"])
+    # R's header holds no numbers, and pandas' counts the columns.
+    counts_columns = lines[0][-2:] == [f"{width - 2}", f"{width - 1}"]
+    has_header = not widths[0] or (counts_columns and "." in head[-1] and "." not in head[0])
     return _opened(path, "glove", None, width, skip=1 if has_header else 0)
 
 
