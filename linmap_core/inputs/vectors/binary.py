@@ -8,13 +8,12 @@ from pathlib import Path
 
 import numpy as np
 
-from linmap_core.context import warn
 from linmap_core.errors import InputError
 from linmap_core.inputs import limits
 from linmap_core.inputs.batches import batched
 from linmap_core.inputs.text import read_blocks
 from linmap_core.inputs.vectors.arrays import of_matrix
-from linmap_core.inputs.vectors.files import WORD_SCHEMA, VectorBatch, VectorFile, word_batch
+from linmap_core.inputs.vectors.files import VectorFile, WordPart, of_words
 
 FASTTEXT = struct.pack("<i", 793712314)
 _WORD2VEC = re.compile(rb"\s*(\d{1,12}) +(\d{1,12}) *\r?\n")
@@ -41,26 +40,16 @@ def is_word2vec(head: bytes) -> bool:
 def open_word2vec(path: Path, head: bytes) -> VectorFile:
     """Not through gensim, which can only load the whole file."""
     rows, width = map(int, head.split(maxsplit=2)[:2])
-    limits.check_shape(path, columns=width)
 
-    def batches() -> Iterator[VectorBatch]:
-        done = damaged = 0
+    def parts() -> Iterator[WordPart]:
+        done = 0
         for part in batched(_entries(path, 4 * width), lambda entry: len(entry[1])):
-            words = [word for word, _ in part]
-            values = np.frombuffer(b"".join(vector for _, vector in part), "<f4")
-            numbers = done + 1 + np.arange(len(part))
-            yield word_batch(str(path), words, values.reshape(len(part), width), numbers)
+            words, vectors = zip(*part, strict=True)
+            matrix = np.frombuffer(b"".join(vectors), "<f4").reshape(len(part), width)
+            yield done + 1 + np.arange(len(part)), list(words), matrix
             done += len(part)
-            damaged += sum(1 for word in words if "\ufffd" in word)
-        if done != rows:
-            raise InputError(
-                f"{path}: its first line promises {rows:,} vectors of {width:,} values, and it "
-                f"holds {done:,}. Copy it again."
-            )
-        if damaged:
-            warn(f"{path}: {damaged:,} words hold bytes that are not UTF-8.")
 
-    return VectorFile(str(path), "word2vec", width, rows, WORD_SCHEMA, batches, word_column="word")
+    return of_words(str(path), "word2vec", width, rows, parts)
 
 
 def open_fasttext(path: Path, head: bytes) -> VectorFile:

@@ -7,7 +7,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from linmap_core.context import warn
 from linmap_core.errors import InputError
+from linmap_core.inputs import limits
 from linmap_core.inputs.batches import Batch
 from linmap_core.spaces import Array
 
@@ -15,7 +17,8 @@ FORMATS = (
     ".npy, .npz, safetensors, .fvecs, Parquet, CSV, TSV, JSON Lines, word2vec text or binary, "
     "or fastText"
 )
-WORD_SCHEMA = pa.schema({"word": pa.string()})
+# The numbers of some rows, their words and their vectors.
+WordPart = tuple[Array, list[str], Array]
 # How databases and R write a missing value in CSV.
 NULLS = ("", "NULL", "null", "\\N", "NA", "None")
 
@@ -26,7 +29,8 @@ class NoVectorsError(InputError):
 
 @dataclass(frozen=True, eq=False)
 class VectorBatch(Batch):
-    """
+    """Some rows of a file of vectors.
+
     matrix: finite, float32, of shape (rows, width).
     is_missing: for each row, whether it has no vector. Its row of `matrix` is then zeros.
     ids, words: what the file's columns of ids and of words or texts hold, if it has them.
@@ -67,10 +71,35 @@ class VectorFile:
     array: Array | None = None
 
 
-def word_batch(name: str, words: list[str], matrix: Array, numbers: Array) -> VectorBatch:
-    columns = pa.Table.from_arrays([pa.array(words, pa.string())], schema=WORD_SCHEMA)
-    matrix = finite(name, matrix, numbers, words)
-    return VectorBatch(columns, numbers, matrix, np.zeros(len(words), bool), words=words)
+def of_words(
+    name: str, format: str, width: int, rows: int | None, parts: Callable[[], Iterator[WordPart]]
+) -> VectorFile:
+    """A file with a word and its vector in each row. `rows` is what its first line promises."""
+    limits.check_shape(name, columns=width)
+    schema = pa.schema({"word": pa.string()})
+
+    def batches() -> Iterator[VectorBatch]:
+        count = damaged = 0
+        for numbers, words, values in parts():
+            columns, matrix = (
+                pa.table({"word": words}, schema),
+                finite(name, values, numbers, words),
+            )
+            yield VectorBatch(columns, numbers, matrix, np.zeros(len(words), bool), words=words)
+            count += len(words)
+            damaged += sum(1 for word in words if "\ufffd" in word)
+        if rows not in (None, count):
+            raise InputError(
+                f"{name}: its first line promises {rows:,} vectors of {width:,} values, and it "
+                f"holds {count:,}. Copy it again, or mend that line."
+            )
+        if damaged:
+            warn(
+                f"{name}: {damaged:,} words hold bytes that are no letters. If it is a text file, "
+                "try --encoding."
+            )
+
+    return VectorFile(name, format, width, rows, schema, batches, word_column="word")
 
 
 def finite(name: str, matrix: Array, numbers: Array, words: Sequence[str] | None = None) -> Array:

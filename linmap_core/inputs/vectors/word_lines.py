@@ -15,19 +15,17 @@ import pyarrow.compute as pc
 
 from linmap_core.context import warn
 from linmap_core.errors import InputError
-from linmap_core.inputs import limits
 from linmap_core.inputs.batches import batched
 from linmap_core.inputs.tables import SAMPLE_ROWS
 from linmap_core.inputs.text import read_lines
 from linmap_core.inputs.vectors.columns import NUMBER, is_mostly
 from linmap_core.inputs.vectors.files import (
     FORMATS,
-    WORD_SCHEMA,
     NoVectorsError,
-    VectorBatch,
     VectorFile,
+    WordPart,
+    of_words,
     stack_lists,
-    word_batch,
 )
 
 _COUNTS = re.compile(r"\s*([1-9]\d{0,11})\s+(\d{1,12})\s*")
@@ -58,10 +56,7 @@ def open_word_lines(path: Path) -> VectorFile | None:
 
 
 def _opened(path: Path, format: str, rows: int | None, width: int, skip: int) -> VectorFile:
-    limits.check_shape(path, columns=width)
-
-    def batches() -> Iterator[VectorBatch]:
-        count = damaged = 0
+    def parts() -> Iterator[WordPart]:
         doubtful: list[int] = []
         for part in batched(islice(_filled_lines(path), skip, None), lambda row: len(row[1])):
             numbers = np.array([number for number, _ in part])
@@ -69,23 +64,14 @@ def _opened(path: Path, format: str, rows: int | None, width: int, skip: int) ->
             words = [_unquoted(word) if rows is None else word for word, _ in entries]
             lists = pc.ascii_split_whitespace(pa.array([values for _, values in entries]))
             matrix, _ = stack_lists(str(path), lists, width, numbers)
-            count += len(words)
-            damaged += sum(1 for word in words if "\ufffd" in word)
-            yield word_batch(str(path), words, matrix, numbers)
-        if rows not in (None, count):
-            raise InputError(
-                f"{path}: its first line promises {rows:,} vectors, and it holds {count:,}. Copy "
-                "it again, or mend that line."
-            )
+            yield numbers, words, matrix
         if doubtful:
             warn(
                 f"{path}: a number was read as the end of a word on {len(doubtful):,} lines, from "
                 f"line {doubtful[0]} on."
             )
-        if damaged:
-            warn(f"{path}: {damaged:,} words hold bytes that are no letters. Try --encoding.")
 
-    return VectorFile(str(path), format, width, rows, WORD_SCHEMA, batches, word_column="word")
+    return of_words(str(path), format, width, rows, parts)
 
 
 def _filled_lines(path: Path) -> Iterator[tuple[int, str]]:
