@@ -180,7 +180,7 @@ def test_of_two_vector_columns_one_must_be_named():
 
 
 def test_many_vectors_are_kept_on_disk(monkeypatch):
-    monkeypatch.setattr(vectors, "SPOOLED_FROM_BYTES", 50)
+    monkeypatch.setattr(vectors, "MAPPED_FROM_BYTES", 50)
     monkeypatch.setattr(batches, "BATCH_BYTES", 40)
     matrix = load_vectors(pd.DataFrame({"vector": list(X)})).matrix
     assert isinstance(matrix, np.memmap)

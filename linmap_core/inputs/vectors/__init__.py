@@ -26,7 +26,6 @@ __all__ = ["NoVectorsError", "VectorBatch", "VectorFile", "Vectors", "load_vecto
 
 Source: TypeAlias = str | Path | pd.DataFrame | ArrayLike
 MAPPED_FROM_BYTES = 64 * 2**20
-SPOOLED_FROM_BYTES = 512 * 2**20
 _PICKLES = (".pkl", ".pickle", ".pt", ".pth", ".joblib", ".kv", ".model")
 
 
@@ -60,36 +59,6 @@ class Vectors:
     def keys(self) -> list[str] | None:
         """What names the rows: the words, or else the ids, unless those only number the rows."""
         return self.words or (None if self.ids is None or is_numbering(self.ids) else self.ids)
-
-
-class _Spool:
-    """Collects float32 values in memory, and past `SPOOLED_FROM_BYTES` in a temporary file."""
-
-    def __init__(self, name: str) -> None:
-        self.name = name
-        self.held = bytearray()
-        self.file: IO[bytes] | None = None
-
-    def add(self, matrix: Array) -> None:
-        self.held += matrix.tobytes()
-        if self.file is None and len(self.held) < SPOOLED_FROM_BYTES:
-            return
-        try:
-            self.file = self.file or tempfile.TemporaryFile()  # noqa: SIM115
-            self.file.write(self.held)
-            self.file.flush()
-        except OSError as error:
-            raise InputError(
-                f"{self.name}: its vectors do not fit in {tempfile.gettempdir()} "
-                f"({error.strerror}). Free some space, set TMPDIR, or save them as .npy."
-            ) from error
-        self.held = bytearray()
-
-    def whole(self) -> Array:
-        if self.file is None:
-            return np.frombuffer(self.held, np.float32)
-        with self.file:
-            return np.memmap(self.file, np.float32, "r")
 
 
 def open_vectors(
@@ -133,56 +102,82 @@ def load_vectors(
 ) -> Vectors:
     """All that `open_vectors` streams. A space whose vectors are all the same is refused."""
     file = open_vectors(source, columns, name)
-    stored = file.array
-    is_large = isinstance(stored, np.memmap) and stored.nbytes >= MAPPED_FROM_BYTES
-    is_given = not isinstance(source, str | Path)
-    is_kept = stored is not None and (is_given or (is_large and stored.dtype.kind == "f"))
-    if stored is None:
+    matrix = _usable_as_it_is(file, source)
+    has_limits = file.array is None
+    if has_limits:
         limits.check_shape(file.name, file.rows or 0)
-    values, ids, words, zeros, numbers = _Spool(file.name), [], [], [], []
-    first, is_varied, rows = None, False, 0
-    for batch in file.batches():
-        rows += len(batch.matrix)
-        if stored is None:
-            limits.check_shape(file.name, rows)
-            limits.check_unpacked(file.name, 4 * rows * file.width, limits.VECTOR_BYTES)
-        if not is_kept:
-            values.add(batch.matrix)
-        ids += batch.ids or []
-        words += batch.words or []
-        numbers.append(batch.numbers)
-        zeros.append(~batch.matrix.any(axis=1))
-        if not is_varied and len(filled := batch.matrix[~zeros[-1]]):
-            first = filled[0] if first is None else first
-            is_varied = bool((filled != first).any())
-    if not rows:
-        raise InputError(f"{file.name}: has no rows. Save it again.")
-    is_zero = np.concatenate(zeros)
-    if rows > 1 and not is_varied:
-        but = ", apart from rows of zeros" if 0 < is_zero.sum() < rows else ""
-        raise InputError(
-            f"All vectors of {file.name} are the same{but}. A constant space tells no rows apart: "
-            "check how it was made."
-        )
-    if stored is None or not is_kept:
-        stored = values.whole().reshape(rows, file.width)
-    return Vectors(
+    rows, ids, words, zeros, numbers = 0, [], [], [], []
+    with tempfile.SpooledTemporaryFile(MAPPED_FROM_BYTES) as spool:
+        for batch in file.batches():
+            rows += len(batch.matrix)
+            if has_limits:
+                limits.check_shape(file.name, rows)
+                limits.check_unpacked(file.name, 4 * rows * file.width, limits.VECTOR_BYTES)
+            if matrix is None:
+                _write(spool, batch.matrix, file.name)
+            ids += batch.ids or []
+            words += batch.words or []
+            numbers.append(batch.numbers)
+            zeros.append(~batch.matrix.any(axis=1))
+        if not rows:
+            raise InputError(f"{file.name}: has no rows. Save it again.")
+        if matrix is None:
+            matrix = _read_back(spool).reshape(rows, file.width)
+    vectors = Vectors(
         origin=file.name,
         source=source,
         ids=ids or None,
         words=words or None,
-        matrix=stored,
-        is_zero=is_zero,
+        matrix=matrix,
+        is_zero=np.concatenate(zeros),
         numbers=np.concatenate(numbers),
         is_vocabulary=column_key(file.word_column or "text") not in TEXT_NAMES,
         id_candidates=file.id_candidates,
         ids_are_index=file.ids_are_index,
     )
+    _refuse_constant(vectors)
+    return vectors
 
 
 def check_varied(name: str, vectors: Array) -> None:
     """Refuses a constant space, in which every score would be an accident of ties."""
     load_vectors(vectors, name)
+
+
+def _usable_as_it_is(file: VectorFile, source: Source) -> Array | None:
+    """An array that the caller gave, or a large one of floats on disk. Others are copied."""
+    if not isinstance(source, str | Path):
+        return file.array
+    is_large = isinstance(file.array, np.memmap) and file.array.nbytes >= MAPPED_FROM_BYTES
+    return file.array if is_large and np.asarray(file.array).dtype.kind == "f" else None
+
+
+def _write(spool: IO[bytes], matrix: Array, name: str) -> None:
+    try:
+        spool.write(matrix.tobytes())
+        spool.flush()
+    except OSError as error:
+        raise InputError(
+            f"{name}: its vectors do not fit in {tempfile.gettempdir()} ({error.strerror}). Free "
+            "some space, set TMPDIR, or save them as .npy."
+        ) from error
+
+
+def _read_back(spool: IO[bytes]) -> Array:
+    if spool.tell() > MAPPED_FROM_BYTES:
+        return np.memmap(spool, np.float32, "r")
+    spool.seek(0)
+    return np.frombuffer(bytearray(spool.read()), np.float32)
+
+
+def _refuse_constant(vectors: Vectors) -> None:
+    matrix, filled = vectors.matrix, np.flatnonzero(~vectors.is_zero)
+    if len(matrix) > 1 and all(np.array_equal(matrix[row], matrix[filled[0]]) for row in filled):
+        but = ", apart from rows of zeros" if 0 < len(filled) < len(matrix) else ""
+        raise InputError(
+            f"All vectors of {vectors.origin} are the same{but}. A constant space tells no rows "
+            "apart: check how it was made."
+        )
 
 
 def _open_file(path: Path, columns: Mapping[str, str], keys: bool) -> VectorFile:
