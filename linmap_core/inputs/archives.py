@@ -11,6 +11,8 @@ from linmap_core.errors import InputError
 from linmap_core.inputs import limits
 from linmap_core.inputs.text import ZIP_ERRORS, File, check_file
 
+_LITTER = ("__macosx", "thumbs.db", "desktop.ini")
+
 
 def members(path: str | Path, pattern: str = "*") -> list[File]:
     """The files whose name fits `pattern`, in any letter case and at any depth, sorted by path.
@@ -53,7 +55,6 @@ def open_zip(source: Path | IO[bytes], name: str, limit: int | None = None) -> z
 def _entries(path: Path) -> Iterator[tuple[list[str], File]]:
     check_file(path)
     archive = open_zip(path, str(path))
-    limits.check_files(path, sum(not entry.is_dir() for entry in archive.infolist()))
     for entry in archive.infolist():
         if not entry.is_dir():
             parts = entry.filename.removeprefix("./").split("/")
@@ -70,8 +71,4 @@ def _walk(path: Path) -> Iterator[tuple[list[str], File]]:
 
 
 def _is_litter(name: str) -> bool:
-    return name.startswith((".", "~$")) or name.lower() in (
-        "__macosx",
-        "thumbs.db",
-        "desktop.ini",
-    )
+    return name.startswith((".", "~$")) or name.lower() in _LITTER

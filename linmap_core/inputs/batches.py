@@ -118,8 +118,8 @@ def open_table(source: Data, wanted: Sequence[str] = (), *, quoted: bool = True)
     if ending(file) in JSON:
         return _of_json(file)
     outer_names = [name.partition(".")[0] for name in wanted]
-    reading = find_table(file, grids(file, quoted), [*wanted, *outer_names])
-    return of_grid(file, reading.grid, reading.head[reading.first][1], skip=reading.first + 1)
+    found = find_table(file, grids(file, quoted), [*wanted, *outer_names])
+    return of_grid(file, found.grid, found.head[found.first][1], skip=found.first + 1)
 
 
 def open_texts(source: Data, names: Sequence[str] = ("text",)) -> TableFile:

@@ -10,8 +10,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
-from statistics import fmean, median
-from typing import Any
+from statistics import median
+from typing import Any, NamedTuple
 
 from linmap_core.context import current
 from linmap_core.errors import InputError
@@ -38,12 +38,22 @@ _NOT_DELIMITED = {
 
 
 @dataclass(frozen=True)
-class Reading:
+class FoundTable:
     """A grid, its first filled rows, and the place among those of the table's first row."""
 
     grid: Grid
     head: list[Row]
     first: int
+
+
+class _Fit(NamedTuple):
+    """How well a grid reads as the table that is sought. Earlier fields count first."""
+
+    wanted_names: int
+    has_expected_cells: bool
+    has_columns: bool
+    share_of_even_rows: float
+    earliness: int
 
 
 def column_key(name: str) -> str:
@@ -105,37 +115,39 @@ def find_table(
     ways: Sequence[Grid],
     wanted: Sequence[str] = (),
     is_expected: Callable[[list[str]], bool] = any,
-) -> Reading:
-    """The reading with the most wanted names in one row, and then the most even columns.
+) -> FoundTable:
+    """The way to read the file with the most wanted names in one row, and then the most even columns.
 
     is_expected: whether a row's cells are of the kind that is sought, such as numbers.
     """
     keys = {column_key(name) for name in wanted}
-    readings, errors = [], []
+    candidates, errors = [], []
     for grid in ways:
         head: list[Row] = []
-        is_sound = True
         try:
             head.extend(islice(filled_rows(file, grid), HEADER_ROWS))
+            has_expected_cells = any(is_expected(cells) for _, cells in head[-3:])
         except InputError as failure:
             errors.append(failure)
-            is_sound = False
+            has_expected_cells = False
         if not head:
             continue
         named = [len(keys & {column_key(c) for c in cells if len(c) < 200}) for _, cells in head]
         first = named.index(max(named)) if max(named) else _below_title(head)
-        even = fmean(len(cells) == len(head[first][1]) for _, cells in head[first:])
-        is_split = filled_width(head[first][1]) > 1 and even > 0.8 and len(head) > 1.25 * first
-        fits = is_sound and any(is_expected(cells) for _, cells in head[-3:])
-        readings.append(((max(named), fits, is_split, even, -first), grid, head, first))
-    if not readings:
+        widths = [len(cells) for _, cells in head[first:]]
+        even = widths.count(widths[0]) / len(widths)
+        has_columns = filled_width(head[first][1]) > 1 and even > 0.8 and first < 0.8 * len(head)
+        fit = _Fit(max(named), has_expected_cells, has_columns, even, earliness=-first)
+        candidates.append((fit, FoundTable(grid, head, first)))
+    if not candidates:
         raise (errors[0] if errors else InputError(f"{file}: the table is empty. Add some rows."))
-    (names, _, is_split, *_), grid, head, first = max(readings, key=lambda reading: reading[0])
-    # The right separator may have met a limit, and left only readings that make no table.
+    fit, found = max(candidates, key=lambda candidate: candidate[0])
+    # The right separator may have met a limit, and left only ways that make no table.
+    is_table = fit.wanted_names > 0 if keys else fit.has_columns
     for error in errors:
-        if isinstance(error, limits.LimitError) and not names and (keys or not is_split):
+        if isinstance(error, limits.LimitError) and not is_table:
             raise error
-    return Reading(grid, head, first)
+    return found
 
 
 def filled_rows(file: File, grid: Grid) -> Iterator[Row]:
@@ -159,7 +171,7 @@ def _below_title(head: list[Row]) -> int:
     """Skips a title: rows with one cell, above a table with several in nearly every row."""
     several = [sum(1 for cell in cells if cell.strip()) > 1 for _, cells in head]
     first = several.index(True) if any(several) else 0
-    if fmean(several[first:]) < 0.8:
+    if several[first:].count(True) < 0.8 * len(several[first:]):
         return 0
     # A title can hold the separator too, and is then narrower than what follows.
     widths = [filled_width(cells) for _, cells in head]

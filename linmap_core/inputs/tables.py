@@ -168,9 +168,9 @@ def read_rows(source: Data, *, quoted: bool = True) -> Table:
         frame = pd.concat([header, _load(table, table.schema.names, table.batches())])
     else:
         file = as_file(source)
-        reading = find_table(file, grids(file, quoted))
-        width = max(filled_width(cells) for _, cells in reading.head[reading.first :])
-        table = of_grid(file, reading.grid, [""] * width, skip=reading.first)
+        found = find_table(file, grids(file, quoted))
+        width = max(filled_width(cells) for _, cells in found.head[found.first :])
+        table = of_grid(file, found.grid, [""] * width, skip=found.first)
         frame = _load(table, table.schema.names, table.batches())
     used = [name for name in frame if any(map(str.strip, frame[name]))]
     names = [f"column {place}" for place in range(1, len(used) + 1)]

@@ -60,12 +60,12 @@ class KeyColumns:
 def open_delimited(file: File) -> TableFile:
     """Vectors as pandas, R, NumPy and databases save them, with a header or without one."""
     ways = grids(file, separators=SEPARATORS + " ")
-    reading = find_table(file, ways, is_expected=_holds_vector)
-    rows, first = [cells for _, cells in reading.head], reading.first
+    found = find_table(file, ways, is_expected=_holds_vector)
+    rows, first = [cells for _, cells in found.head], found.first
     last_rows = rows[1:][-3:] or rows
     if all(map(_cuts_a_list, last_rows)):
         raise InputError(
-            f"{file}, row {reading.head[-1][0]}: a list is cut into several cells. Put quotation "
+            f"{file}, row {found.head[-1][0]}: a list is cut into several cells. Put quotation "
             "marks around each list, or separate the columns with tabs."
         )
     # NumPy starts its comments and its header with "#".
@@ -84,7 +84,7 @@ def open_delimited(file: File) -> TableFile:
     elif len(header) == width - 1 and filled_width(rows[first]) == width:
         # R gives the column of row names no name.
         header = ["", *header]
-    return of_grid(file, reading.grid, [name.removeprefix("# ") for name in header], skip=first)
+    return of_grid(file, found.grid, [name.removeprefix("# ") for name in header], skip=first)
 
 
 def of_table(table: TableFile, columns: Mapping[str, str], keys: bool) -> VectorFile:
