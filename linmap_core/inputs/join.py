@@ -16,6 +16,7 @@ import pandas as pd
 from linmap_core.context import warn
 from linmap_core.errors import InputError
 from linmap_core.inputs.batches import listed
+from linmap_core.inputs.tables import Table, like_ids
 from linmap_core.inputs.vectors import Source, Vectors, load_vectors
 from linmap_core.inputs.vectors.columns import is_numbering
 from linmap_core.spaces import Array, Embeddings, Space, cosines
@@ -44,6 +45,19 @@ class Rows:
     numbers: Array | None = None
     id_candidates: Sequence[str] = ()
 
+    @classmethod
+    def of(cls, table: Table, source: object, columns: Mapping[str, str]) -> "Rows":
+        """The rows of a table that was read from `source` with an optional `id`."""
+        ids = table.strings("id", blank=True) if "id" in table else None
+        return cls(
+            table.name,
+            len(table),
+            ids,
+            source=source,
+            numbers=table.frame.index.to_numpy(),
+            id_candidates=[] if ids or "id" in columns else like_ids(table.unused),
+        )
+
 
 def join(rows: Rows, files: Sequence[Vectors]) -> list[Array]:
     """For each file, its row for each of the data's rows, or -1 where it has none."""
@@ -53,7 +67,7 @@ def join(rows: Rows, files: Sequence[Vectors]) -> list[Array]:
 
 
 def leader(files: Sequence[Vectors]) -> tuple[Vectors, Rows]:
-    """Where there are only vectors, the first file that names its rows stands for the data."""
+    """The file that stands for the data where there are only vectors: the first with keys."""
     file = next((file for file in files if file.keys), files[0])
     ids = file.ids if file.keys else None
     check_ids(file, ids or ())
@@ -92,18 +106,9 @@ def check_complete(rows: Rows, file: Vectors, places: Array, needed: Array | Non
 
 
 def given_vectors(
-    files: Mapping[str, Source],
-    rows: int | Rows,
-    texts: Sequence[str] | None = None,
-    columns: Mapping[str, str] | None = None,
+    files: Mapping[str, Source], rows: Rows, columns: Mapping[str, str] | None = None
 ) -> list[Embeddings]:
-    """A space for each named file, with a vector for every row of the data, in the data's order.
-
-    rows: the data's rows, or their number if they have no ids.
-    texts: with a number of rows, the text of each, which a file's words must not contradict.
-    """
-    if not isinstance(rows, Rows):
-        rows = Rows("the data", rows, texts=texts, texts_identify=False)
+    """A space for each named file, with a vector for every row of the data, in the data's order."""
     loaded = {name: load_vectors(source, name, columns) for name, source in files.items()}
     spaces = []
     for (name, file), places in zip(loaded.items(), join(rows, [*loaded.values()]), strict=True):
@@ -143,32 +148,24 @@ def _by_key(rows: Rows, file: Vectors) -> Array | None:
     """The file's row for each of the data's, or None if they can only be paired by position."""
     if rows.numbers is not None and _is_same(rows.source, file.source):
         return np.asarray(pd.Index(file.numbers).get_indexer(rows.numbers))
+    ids = _meaningful_ids(rows, file)
+    # Documents and queries may share ids, which then tell no rows apart.
+    are_distinct = len(set(rows.ids or ())) == rows.count
+    row_ids = rows.ids if are_distinct or rows.ids in (ids, file.words, rows.texts) else None
     texts = rows.texts if rows.texts_identify else None
-    ids = file.ids
-    if ids and is_numbering(ids) and _numbers_name_nothing(rows, ids, file.ids_are_index):
-        ids = None
-    # Like is joined with like on any match. Ids may be found among words by chance.
-    for ours, theirs, least in (
-        (rows.ids, ids, 0.0),
+    # Like is joined with like on any match. An id may equal a word by chance, so most must.
+    for ours, theirs, least_share in (
+        (row_ids, ids, 0.0),
         (texts, file.words, 0.0),
-        (rows.ids, None if ids else file.words, 0.5),
+        (row_ids, None if ids else file.words, 0.5),
         (texts, None if file.words else ids, 0.5),
     ):
         if not ours or not theirs:
             continue
-        wanted, keys = (pd.Index(list(map(normal, k)), dtype=object) for k in (ours, theirs))
-        if keys.equals(wanted):
-            return np.arange(rows.count)
-        # Documents and queries may share ids, which then tell no rows apart.
-        if ours is rows.ids and ours is not texts and not wanted.is_unique:
-            continue
-        firsts = np.flatnonzero(~keys.duplicated())
-        found = keys[firsts].get_indexer(wanted)
-        if (found >= 0).sum() > least * min(len(wanted), len(keys)):
-            is_by_word = ours is texts and theirs is file.words and file.is_vocabulary
-            _check_repeats(file, keys, firsts, is_by_word)
-            return np.where(found >= 0, firsts[found], -1)
-    if rows.ids and ids and len(set(rows.ids)) < rows.count:
+        is_by_word = ours is texts and theirs is file.words and file.is_vocabulary
+        if (places := _places(ours, theirs, least_share, file, is_by_word)) is not None:
+            return places
+    if rows.ids and ids and not are_distinct:
         raise InputError(
             f"{file.origin} cannot be joined by id, since an id stands twice in {rows.name}. Give "
             "each row its own, or pair the rows by position with --columns vector_id=."
@@ -182,14 +179,33 @@ def _by_key(rows: Rows, file: Vectors) -> Array | None:
     return None
 
 
-def _numbers_name_nothing(rows: Rows, numbering: list[str], is_index: bool) -> bool:
-    """A file's ids that count its rows may be only pandas' index, or be the data's ids, sorted."""
+def _places(
+    wanted: Sequence[str], keys: Sequence[str], least_share: float, file: Vectors, is_by_word: bool
+) -> Array | None:
+    """The first row of the file's `keys` that has each wanted one. None if too few are there."""
+    ours, theirs = (pd.Index(list(map(normal, side)), dtype=object) for side in (wanted, keys))
+    if ours.equals(theirs):
+        return np.arange(len(ours))
+    firsts = np.flatnonzero(~theirs.duplicated())
+    found = theirs[firsts].get_indexer(ours)
+    if np.count_nonzero(found >= 0) <= least_share * min(len(ours), len(theirs)):
+        return None
+    _check_repeats(file, theirs, firsts, is_by_word)
+    return np.where(found >= 0, firsts[found], -1)
+
+
+def _meaningful_ids(rows: Rows, file: Vectors) -> list[str] | None:
+    """The file's ids. Those that count its rows are kept only if they may be the data's ids."""
+    if not file.ids or not is_numbering(file.ids):
+        return file.ids
     if not rows.ids or len(set(rows.ids)) < rows.count:
-        return True
-    if is_index:
-        return not set(rows.ids) <= set(numbering)
-    is_same_length = len(numbering) == rows.count
-    return is_same_length and (is_numbering(rows.ids) or set(numbering).isdisjoint(rows.ids))
+        return None
+    if file.ids_are_index:
+        return file.ids if set(rows.ids) <= set(file.ids) else None
+    is_same_length = len(file.ids) == rows.count
+    if is_same_length and (is_numbering(rows.ids) or set(file.ids).isdisjoint(rows.ids)):
+        return None
+    return file.ids
 
 
 def _is_same(first: object, second: object) -> bool:
@@ -227,7 +243,7 @@ def _check_positions(rows: Rows, files: Sequence[Vectors]) -> None:
                 "hold the ids. Say which with --columns vector_id=NAME, or pair the rows by "
                 "position with --columns vector_id=."
             )
-        if file.keys and rows.id_candidates:
+        if file.keys and file.keys != rows.texts and rows.id_candidates:
             raise InputError(
                 f"{file.origin} has ids, and {rows.name} has no column called id. "
                 f"{listed(rows.id_candidates)} could hold them: say which with --columns id=NAME, "
@@ -244,8 +260,9 @@ def _check_positions(rows: Rows, files: Sequence[Vectors]) -> None:
         known = set(a)
         moved = [row for row, key in enumerate(b) if key != a[row] and key in known]
         # Some words are met elsewhere by chance: lemmas among forms, or ids among row numbers.
-        is_mostly = len(moved) > max(len(b) / 10, 2 * sum(map(str.__eq__, a, b)))
-        is_telling = is_mostly and not is_numbering(a) and not is_numbering(b)
+        in_place = [row for row, key in enumerate(b) if key == a[row]]
+        are_many = len(moved) > max(len(b) / 10, 2 * len(in_place))
+        is_telling = are_many and not is_numbering(a) and not is_numbering(b)
         if moved and (is_telling or sorted(a) == sorted(b)):
             row = moved[0]
             raise InputError(

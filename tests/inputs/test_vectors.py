@@ -10,7 +10,7 @@ from safetensors.numpy import save_file
 from linmap_core.context import within
 from linmap_core.errors import InputError, LinmapWarning
 from linmap_core.inputs import vectors as module
-from linmap_core.inputs.join import given_vectors, word_rows
+from linmap_core.inputs.join import Rows, given_vectors, word_rows
 from linmap_core.inputs.vectors import load_vectors
 
 WORDS = ["NA", "007", "কল", "дом"]
@@ -24,6 +24,10 @@ BINARY = b"4 3\n" + b"".join(
 def read_vectors(path):
     loaded = load_vectors(path)
     return loaded.keys, loaded.matrix
+
+
+def data(count, texts=None):
+    return Rows("the data", count, texts=texts, texts_identify=False)
 
 
 def bfloat16(path):
@@ -115,24 +119,24 @@ def test_a_large_npy_file_stays_on_disk(tmp_path, monkeypatch):
 
 def test_row_counts_that_differ_are_both_named(tmp_path):
     np.save(tmp_path / "v.npy", MATRIX)
-    assert given_vectors({"mine": tmp_path / "v.npy"}, 4)[0].space.name == "mine"
+    assert given_vectors({"mine": tmp_path / "v.npy"}, data(4))[0].space.name == "mine"
     with pytest.raises(InputError, match="has 4 rows, and the data has 5"):
-        given_vectors({"mine": tmp_path / "v.npy"}, 5)
+        given_vectors({"mine": tmp_path / "v.npy"}, data(5))
 
 
 def test_arrays_pass_the_checks_of_files():
-    assert given_vectors({"mine": MATRIX}, 4)[0].shape == (4, 3)
+    assert given_vectors({"mine": MATRIX}, data(4))[0].shape == (4, 3)
     with pytest.raises(InputError, match="All vectors of mine are the same"):
-        given_vectors({"mine": np.ones((4, 3))}, 4)
+        given_vectors({"mine": np.ones((4, 3))}, data(4))
     with pytest.raises(InputError, match="mine: not an array"):
-        given_vectors({"mine": [[1, 2], [3]]}, 2)
+        given_vectors({"mine": [[1, 2], [3]]}, data(2))
 
 
 def test_rows_of_zeros_are_counted_and_their_words_left_out(tmp_path):
     np.savez(tmp_path / "v.npz", words=WORDS, vectors=MATRIX * [[1], [0], [1], [1]])
     with within(notes=[]) as run:
         rows = word_rows(load_vectors(tmp_path / "v.npz"))
-        assert len(given_vectors({"v": tmp_path / "v.npz"}, 4, WORDS)[0]) == 4
+        assert len(given_vectors({"v": tmp_path / "v.npz"}, data(4, WORDS))[0]) == 4
     assert rows == {"NA": 0, "কল": 2, "дом": 3}
     assert ["1 of 4" in note and "all zeros" in note for note in run.notes] == [True, True]
 
@@ -142,17 +146,17 @@ def test_rows_are_not_paired_by_position_against_their_words(tmp_path):
     np.savez(files["a"], words=WORDS, vectors=MATRIX)
     np.savez(files["b"], words=WORDS[::-1], vectors=MATRIX[::-1])
     with pytest.raises(InputError, match=r"b.npz, row 1: is 'дом', where .*a.npz has 'NA'"):
-        given_vectors(files, 4)
+        given_vectors(files, data(4))
     with pytest.raises(InputError, match="where the data has 'NA'"):
-        given_vectors({"b": files["b"]}, 4, WORDS)
+        given_vectors({"b": files["b"]}, data(4, WORDS))
     with pytest.warns(LinmapWarning, match="by position"):
-        given_vectors({"b": files["b"]}, 4)
+        given_vectors({"b": files["b"]}, data(4))
 
 
 def test_lemmas_beside_their_forms_are_no_other_order(tmp_path):
     np.savez(tmp_path / "v.npz", words=["kill", "kill", "fire", "quake"], vectors=MATRIX)
     with pytest.warns(LinmapWarning, match="by position"):
-        given_vectors({"v": tmp_path / "v.npz"}, 4, ["kill", "killed", "fire", "quake"])
+        given_vectors({"v": tmp_path / "v.npz"}, data(4, ["kill", "killed", "fire", "quake"]))
 
 
 @pytest.mark.slow

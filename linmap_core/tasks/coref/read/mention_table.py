@@ -76,13 +76,7 @@ def read_mention_table(
         list(mentions.values()),
         repeats=list(repeats.values()),
         own_columns=_own_columns(table, columns or {}),
-        table_rows=Rows(
-            title,
-            len(table),
-            ids=table.strings("id", blank=True) if "id" in table else None,
-            source=source,
-            numbers=table.frame.index.to_numpy(),
-        ),
+        table_rows=Rows.of(table, source, columns or {}),
     )
 
 
