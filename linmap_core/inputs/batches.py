@@ -159,8 +159,8 @@ def of_grid(file: File, grid: Grid, header: list[str], skip: int = 0) -> TableFi
 
     def rows() -> Iterator[Row]:
         for number, cells in islice(filled_rows(file, grid), skip, None):
-            # Tables that were joined end to end repeat their header.
-            if width > 1 and cells == header:
+            # Tables that were joined end to end repeat their header, and Markdown fences them.
+            if width > 1 and cells in (header, ["```"]):
                 continue
             if len(cells) > width and filled_width(cells) > width:
                 raise InputError(

@@ -116,7 +116,7 @@ def find_table(
     wanted: Sequence[str] = (),
     is_expected: Callable[[list[str]], bool] = any,
 ) -> FoundTable:
-    """The way to read the file with the most wanted names in one row, and then the most even columns.
+    """The way to read the file that has most of the `wanted` names in a row, or is most even.
 
     is_expected: whether a row's cells are of the kind that is sought, such as numbers.
     """

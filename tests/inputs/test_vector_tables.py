@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from linmap_core.context import within
+from linmap_core.errors import InputError
 from linmap_core.inputs.vectors import load_vectors
 
 X = np.random.default_rng(0).normal(size=(12, 4)).round(3)
@@ -38,6 +39,7 @@ WITH_WORDS = {
     "spaces.txt": lambda p: INDEXED.to_csv(p, sep=" "),
     "last.csv": lambda p: BARE.assign(word=WORDS, freq=X[:, 0], label=IDS).to_csv(p),
     "title.csv": lambda p: p.write_text(f"Vectors of 2024\n\n{INDEXED.to_csv()},,,,\n", "utf-8"),
+    "fenced.csv": lambda p: p.write_text(f"```csv\n{INDEXED.to_csv()}```\n", "utf-8"),
     "write.csv2": lambda p: R.set_axis(WORDS).to_csv(p, sep=";", decimal=",", **AS_R),
     "write.table": lambda p: R.set_axis(WORDS).to_csv(p, sep=" ", index_label=False, **AS_R),
     "frame.table": lambda p: R.assign(word=WORDS).to_csv(p, sep=" ", index_label=False, **AS_R),
@@ -121,3 +123,12 @@ def test_any_words_survive_pandas(tmp_path_factory, words, separator, header):
         loaded = load_vectors(path)
     assert loaded.words == words[:12]
     np.testing.assert_array_equal(loaded.matrix, X.astype(np.float32))
+
+
+def test_a_row_of_totals_is_refused_and_the_word_total_is_not(tmp_path):
+    path = tmp_path / "v.csv"
+    pd.concat([INDEXED, INDEXED.sum().round(2).to_frame("Total").T]).to_csv(path)
+    with pytest.raises(InputError, match="row 14: 'Total' holds the sums"):
+        load_vectors(path)
+    pd.DataFrame(X, [*WORDS[:-1], "Total"]).to_csv(path)
+    assert load_vectors(path).words[-1] == "Total"

@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from tokenize import TokenError
 from typing import IO, TypeAlias
@@ -136,6 +137,7 @@ def load_vectors(
         ids_are_index=file.ids_are_index,
     )
     _refuse_constant(vectors)
+    _refuse_total(vectors)
     return vectors
 
 
@@ -146,10 +148,11 @@ def check_varied(name: str, vectors: Array) -> None:
 
 def _usable_as_it_is(file: VectorFile, source: Source) -> Array | None:
     """An array that the caller gave, or a large one of floats on disk. Others are copied."""
-    if not isinstance(source, str | Path):
-        return file.array
-    is_large = isinstance(file.array, np.memmap) and file.array.nbytes >= MAPPED_FROM_BYTES
-    return file.array if is_large and np.asarray(file.array).dtype.kind == "f" else None
+    stored = file.array
+    if stored is None or not isinstance(source, str | Path):
+        return stored
+    is_large = isinstance(stored, np.memmap) and stored.nbytes >= MAPPED_FROM_BYTES
+    return stored if is_large and stored.dtype.kind == "f" else None
 
 
 def _write(spool: IO[bytes], matrix: Array, name: str) -> None:
@@ -172,11 +175,25 @@ def _read_back(spool: IO[bytes]) -> Array:
 
 def _refuse_constant(vectors: Vectors) -> None:
     matrix, filled = vectors.matrix, np.flatnonzero(~vectors.is_zero)
-    if len(matrix) > 1 and all(np.array_equal(matrix[row], matrix[filled[0]]) for row in filled):
+    rows = (matrix[row].astype(np.float32) for row in filled)
+    if len(matrix) > 1 and all(np.array_equal(a, b) for a, b in pairwise(rows)):
         but = ", apart from rows of zeros" if 0 < len(filled) < len(matrix) else ""
         raise InputError(
             f"All vectors of {vectors.origin} are the same{but}. A constant space tells no rows "
             "apart: check how it was made."
+        )
+
+
+def _refuse_total(vectors: Vectors) -> None:
+    """A spreadsheet's last row may hold its columns' sums. "total" is a word too."""
+    names, matrix = vectors.ids or vectors.words or [""], vectors.matrix
+    if len(matrix) < 3 or column_key(names[-1]) not in ("total", "totals", "grandtotal", "sum"):
+        return
+    sums = matrix[:-1].sum(axis=0, dtype=float)
+    if np.linalg.norm(matrix[-1] - sums) < 0.05 * np.linalg.norm(sums):
+        raise InputError(
+            f"{vectors.origin}, row {vectors.numbers[-1]}: {names[-1]!r} holds the sums of the "
+            "rows above it, and is no vector. Delete that row."
         )
 
 
