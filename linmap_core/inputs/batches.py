@@ -41,6 +41,8 @@ FRAME_NAME = "the DataFrame"
 _FRAME_ROWS = 2048
 JSON = (".jsonl", ".ndjson", ".json")
 TABLE_ENDINGS = (".csv", ".tsv", ".tab", *WORKBOOKS, *JSON, *parquet.ENDINGS)
+# In prose, a space follows each comma and semicolon.
+_BETWEEN_NAMES = re.compile(r"\t|[,;|](?! )")
 # A word with a digit in it, a tab and a text, as TREC's and MS MARCO's files have.
 _ID_AND_TEXT = re.compile(r"\S*\d\S*\t[^\t]*\t*")
 
@@ -123,25 +125,34 @@ def open_table(source: Data, wanted: Sequence[str] = (), *, quoted: bool = True)
 
 
 def open_texts(source: Data, names: Sequence[str] = ("text",)) -> TableFile:
-    """A table or lines of text. This is the only place that tells the two apart.
+    """A table, or lines of text with the column `text`.
 
-    A `.txt` or `.tsv` file is a table if one of its first lines is a header that has one of
-    `names`. If not, and each line is an id, a tab and a text, it has the columns `id` and `text`.
-    Any other `.txt` file has a `text` on each line.
+    A `.txt` or `.tsv` file is a table if it `has_header`. If not, and each line is an id, a tab and
+    a text, it has the columns `id` and `text`. Any other `.txt` file has a text on each line.
     """
-    if isinstance(source, pd.DataFrame) or ending(file := as_file(source)) not in (".txt", ".tsv"):
-        return open_table(source, names)
-    head = list(islice(filter(str.strip, read_lines(file)), HEADER_ROWS))
-    keys = {column_key(name) for name in names}
-    # In a list of words, "text" is a word anywhere but on the first line.
-    headers = head[:1] + [line for line in head if "\t" in line]
-    if any(column_key(cell.strip('"')) in keys for line in headers for cell in line.split("\t")):
+    if isinstance(source, pd.DataFrame):
+        return open_table(source)
+    file = as_file(source)
+    if ending(file) not in (".txt", ".tsv") or has_header(file, names):
         return open_table(file, names)
+    head = _first_lines(file)
     if head and all(map(_ID_AND_TEXT.fullmatch, head)):
         return of_grid(file, grids(file, quoted=False, separators="\t")[0], ["id", "text"])
     if ending(file) == ".tsv":
         return open_table(file, names)
     return of_grid(file, lambda: ((n, [t]) for n, t in enumerate(read_lines(file), 1)), ["text"])
+
+
+def has_header(file: File, names: Sequence[str]) -> bool:
+    """Whether a header with one of `names` stands among the first lines of a text file.
+
+    This is the only test that tells a table from lines of text.
+    """
+    rows = [_BETWEEN_NAMES.split(line) for line in _first_lines(file)]
+    # In a list of words, "text" is a word anywhere but on the first line.
+    headers = rows[:1] + [cells for cells in rows if len(cells) > 1]
+    keys = {column_key(name) for name in names}
+    return any(column_key(cell.strip('"')) in keys for cells in headers for cell in cells)
 
 
 def has_named_columns(source: Data) -> bool:
@@ -232,6 +243,10 @@ def listed(names: Sequence[str], most: int = 12) -> str:
     """Columns' names for a message."""
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(repr(name[:30]) for name in names[:most]) + more
+
+
+def _first_lines(file: File) -> list[str]:
+    return list(islice(filter(str.strip, read_lines(file)), HEADER_ROWS))
 
 
 def _of_json(file: File) -> TableFile:

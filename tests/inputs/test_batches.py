@@ -192,6 +192,8 @@ def test_many_vectors_are_kept_on_disk(monkeypatch):
     [
         ("t.txt", 'One, two\n\n"Three\ntext\n', [["One, two"], ['"Three'], ["text"]]),
         ("t.txt", "Text\nOne, two\n", [["One, two"]]),
+        ("t.txt", "label,text\na,One\n", [["a", "One"]]),
+        ("t.txt", "Text, sound and image\n", [["Text, sound and image"]]),
         ("t.txt", "label\ttext\na\tOne\n", [["a", "One"]]),
         ("t.txt", '0\t"One"\n1\tTwo\n', [["0", '"One"'], ["1", "Two"]]),
         ("t.tsv", "d07\tOne\nd08\tTwo\n", [["d07", "One"], ["d08", "Two"]]),

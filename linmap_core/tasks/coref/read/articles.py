@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, pairwise
 from pathlib import Path
 
 import pandas as pd
@@ -11,14 +11,16 @@ import pandas as pd
 from linmap_core.context import track, warn
 from linmap_core.errors import InputError
 from linmap_core.inputs.archives import members
-from linmap_core.inputs.tables import column_key, preview, read_table
+from linmap_core.inputs.batches import has_header, open_table
+from linmap_core.inputs.tables import read_table
 from linmap_core.inputs.text import ZIP_ERRORS, File, read_text
 from linmap_core.tasks.coref.corpus import Document
-from linmap_core.tasks.coref.read.corpora import NAMES, TABLE_ENDINGS
+from linmap_core.tasks.coref.read.corpora import NAMES
 from linmap_core.tasks.coref.read.ecbplus import holds_ecbplus
-from linmap_core.tasks.coref.read.formats import reader_of
+from linmap_core.tasks.coref.read.formats import files_by_format, reader_for
+from linmap_core.tasks.coref.read.mention_table import REQUIRED, other_columns
 
-_TOKENISED = ("conll", "conllu", ".jsonlines", ".jsonl", ".json")
+_OFFSETS = ("start", "end")
 _WIDEST_WRAPPED_LINE = 100
 _STOP = r"[.!?।。][\"”’)]*"
 
@@ -35,44 +37,25 @@ class Articles:
 def read_articles(data: str | pd.DataFrame, columns: Mapping[str, str]) -> Articles | None:
     """The articles in a folder, a zip, a file or a DataFrame. None if it marks mentions."""
     if isinstance(data, pd.DataFrame):
-        return None if {"start", "end"} & _roles_in(data, columns) else _from_table(data, columns)
+        return _from_table(data, columns)
     path = Path(data).expanduser()
     if data in NAMES or not data or not path.exists():
         return None
     if path.is_dir() or path.suffix.lower() == ".zip":
         files = members(path, "*.txt")
-        others = [file for file in members(path) if file.name.lower().endswith(_TOKENISED)]
-        if not files or holds_ecbplus(path) or any(map(_is_tokenised, [*others, files[0]])):
+        if not files or holds_ecbplus(path):
+            return None
+        suspects = [*chain.from_iterable(files_by_format(path)), files[0]]
+        if any(reader_for(file) for file in suspects if not _is_empty(file)):
             return None
         if columns:
             raise InputError(f"{path}: is not a table, so it has no columns. Drop --columns.")
         return _from_files(path, files)
-    if path.suffix.lower() not in TABLE_ENDINGS and _is_tokenised(path):
+    if reader_for(path):
         return None
-    roles = _roles_in(path, columns)
-    if roles & {"start", "end"}:
-        return None
-    if path.suffix.lower() == ".txt" and "text" not in roles:
+    if path.suffix.lower() == ".txt" and not columns and not has_header(path, ["text"]):
         return _from_files(path, [path])
     return _from_table(path, columns)
-
-
-def _roles_in(source: Path | pd.DataFrame, columns: Mapping[str, str]) -> set[str]:
-    """Which of a mention table's required columns it has. `--columns start=` says it has none."""
-    names = {role: columns.get(role, role) for role in ("doc_id", "text", "start", "end")}
-    try:
-        header = set(map(column_key, preview(source, list(names.values()))))
-    except InputError:
-        header = set()
-    named = {role: column_key(name) for role, name in names.items() if name}
-    return {role for role, key in named.items() if key in header or role in columns}
-
-
-def _is_tokenised(file: File) -> bool:
-    try:
-        return reader_of(file, read_text(file)) is not None
-    except InputError:  # The reader that then takes the file says what is wrong with it.
-        return False
 
 
 def _from_files(path: Path, files: list[File]) -> Articles:
@@ -111,10 +94,16 @@ def _unwrapped(text: str) -> str:
     return "".join([*parts, lines[-1]])
 
 
-def _from_table(source: Path | pd.DataFrame, columns: Mapping[str, str]) -> Articles:
-    """With no `doc_id` column, an article's id is its row's number."""
-    columns = {ours: name for ours, name in columns.items() if ours not in ("start", "end")}
-    table = read_table(source, ["text"], ["doc_id"], columns=columns, keep_all=True)
+def _from_table(source: Path | pd.DataFrame, columns: Mapping[str, str]) -> Articles | None:
+    """None for a table with offsets, unless `--columns start= end=` sets them aside.
+
+    With no `doc_id` column, an article's id is its row's number.
+    """
+    file = open_table(source, [columns.get(ours) or ours for ours in REQUIRED])
+    if any(columns.get(ours, file.matches(ours)) for ours in _OFFSETS):
+        return None
+    columns = {ours: name for ours, name in columns.items() if ours not in _OFFSETS}
+    table = read_table(file, ["text"], ["doc_id"], columns=columns, keep_all=True)
     rows, documents = table.frame.index, {}
     ids = table.strings("doc_id") if "doc_id" in table else list(map(str, rows))
     for row, doc_id, text in zip(rows, ids, table.frame["text"].tolist(), strict=True):
@@ -125,9 +114,5 @@ def _from_table(source: Path | pd.DataFrame, columns: Mapping[str, str]) -> Arti
                 "rows are mentions, name their start and end columns with --columns.",
             )
         documents[doc_id] = Document(_unwrapped(text))
-    assert table.as_given is not None
-    known = {column_key(columns.get("text", "text"))}
-    if "doc_id" not in columns:
-        known.add(column_key("doc_id"))
-    others = table.as_given[[name for name in table.as_given if column_key(name) not in known]]
+    others = other_columns(table, columns, ["doc_id"])
     return Articles(Path(table.name).name, documents, others.set_axis(ids))

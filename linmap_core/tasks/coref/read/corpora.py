@@ -24,13 +24,12 @@ from linmap_core.inputs.text import read_text
 from linmap_core.tasks.coref.corpus import Corpus, Mention
 from linmap_core.tasks.coref.read.demo import read_demo
 from linmap_core.tasks.coref.read.ecbplus import holds_ecbplus, read_ecbplus
-from linmap_core.tasks.coref.read.formats import read_folder, reader_of
+from linmap_core.tasks.coref.read.formats import read_folder, reader_for
 from linmap_core.tasks.coref.read.jsonlines import read_jsonlines
 from linmap_core.tasks.coref.read.mention_table import read_mention_table
 from linmap_core.tasks.coref.read.tokens import Source, as_corpus
 
 NAMES = ("demo", "ecbplus")
-TABLE_ENDINGS = (".csv", ".xlsx", ".xls", ".parquet", ".gz")
 
 
 def read_corpus(
@@ -122,15 +121,10 @@ def _read(data: str, columns: Mapping[str, str] | None) -> Corpus:
         sources = read_folder(path)
         order = "file by file, with the files sorted by path" if len(sources) > 1 else ""
         return replace(as_corpus(path.name, sources), order=order)
-    try:
-        text = "" if path.suffix.lower() in TABLE_ENDINGS else read_text(path)
-    except InputError:
-        # It may be a workbook by another name. If not, the table reader says the same.
-        text = ""
-    if not text or not (reader := reader_of(path, text)):
+    if not (reader := reader_for(path)):
         return read_mention_table(path, columns)
     if set(columns or ()).difference(VECTOR_ROLES):
         raise InputError(f"{path}: is not a mention table, so it has no columns. Drop --columns.")
-    corpus = as_corpus(path.name, [Source(reader(path, text, "corpus"))])
+    corpus = as_corpus(path.name, [Source(reader(path, read_text(path), "corpus"))])
     order = "in the order of the text, not cluster by cluster" if reader is read_jsonlines else ""
     return replace(corpus, order=order)

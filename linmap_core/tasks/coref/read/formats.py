@@ -7,8 +7,10 @@ from pathlib import Path
 
 from linmap_core.context import track, warn
 from linmap_core.errors import InputError
+from linmap_core.inputs import parquet
 from linmap_core.inputs.archives import members
-from linmap_core.inputs.text import File, read_text
+from linmap_core.inputs.grids import WORKBOOKS
+from linmap_core.inputs.text import File, ending, read_text
 from linmap_core.tasks.coref.read import conll, corefud, jsonlines, mention_json
 from linmap_core.tasks.coref.read.parts import Part, Role
 from linmap_core.tasks.coref.read.records import records
@@ -18,6 +20,7 @@ Reader = Callable[[File, str, Role], list[Part]]
 _JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"')
 _HEAD = 20_000
 _ENDINGS = (("conll",), ("conllu",), (".jsonlines", ".jsonl", ".json"))
+_ONLY_TABLES = (".csv", ".xls", *WORKBOOKS, *parquet.ENDINGS)
 _SPLITS = {"train": "train(ing)?", "dev": "dev(elopment)?|val(id(ation)?)?", "test": "test(ing)?"}
 _TYPES = {"event": "events?", "entity": "entit(y|ies)"}
 
@@ -41,10 +44,20 @@ def reader_of(file: File, text: str) -> Reader | None:
     return conll.read_conll if name.endswith("conll") else None
 
 
+def reader_for(file: File) -> Reader | None:
+    """The reader for a tokenised file, or None for a table or plain text."""
+    return None if ending(file) in _ONLY_TABLES else reader_of(file, read_text(file))
+
+
+def files_by_format(path: Path) -> list[list[File]]:
+    """The files of a folder or zip that end as CoNLL does, as CoNLL-U does, and as JSON does."""
+    every = members(path)
+    return [[file for file in every if file.name.lower().endswith(end)] for end in _ENDINGS]
+
+
 def read_folder(path: Path) -> list[Source]:
     """The tokenised files of a folder or zip, whose names give the splits and the types."""
-    every = members(path)
-    kinds = [[file for file in every if file.name.lower().endswith(end)] for end in _ENDINGS]
+    kinds = files_by_format(path)
     files = next(filter(None, kinds), [])
     # OntoNotes has each file as gold and as auto, and GVC has two more beside gold.conll.
     files = [file for file in files if re.search(r"gold[._]conll", file.name)] or files

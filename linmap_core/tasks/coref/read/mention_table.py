@@ -1,6 +1,6 @@
 """A user's own mentions: a row for each, with its whole document."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -75,7 +75,7 @@ def read_mention_table(
         {doc_id: Document(text, topics.get(doc_id, "")) for doc_id, text in texts.items()},
         list(mentions.values()),
         repeats=list(repeats.values()),
-        own_columns=_own_columns(table, columns or {}),
+        own_columns=other_columns(table, columns or {}, REQUIRED),
         table_rows=Rows.of(table, source, columns or {}),
     )
 
@@ -102,10 +102,10 @@ def _may_hold(ours: str, name: str, cells: list[str]) -> bool:
     return values.issubset(_TYPES)
 
 
-def _own_columns(table: Table, columns: Mapping[str, str]) -> pd.DataFrame:
-    """Less the texts, and the ids and offsets that stand under our names."""
+def other_columns(table: Table, columns: Mapping[str, str], ours: Sequence[str]) -> pd.DataFrame:
+    """The user's columns, without the texts and without those of `ours` that bear our name."""
     assert table.as_given is not None
-    known = {column_key(name) for name in REQUIRED if name not in columns}
+    known = {column_key(name) for name in ours if name not in columns}
     known.add(column_key(columns.get("text", "text")))
     return table.as_given[[name for name in table.as_given if column_key(name) not in known]]
 

@@ -60,3 +60,12 @@ def test_a_corpus_with_a_readme_is_not_articles(tmp_path):
         "#begin document (a); part 000\na 0 0 It (1)\n#end document\n"
     )
     assert read_articles(str(tmp_path), {}) is None
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+def test_a_txt_file_with_a_header_is_a_table(tmp_path, separator):
+    path = tmp_path / "t.txt"
+    path.write_text("doc_id,text\na,It burned.\n".replace(",", separator))
+    assert texts(path) == {"a": "It burned."}
+    path.write_text("doc_id,text,start,end\na,It burned.,3,9\n".replace(",", separator))
+    assert read_articles(str(path), {}) is None
