@@ -1,9 +1,11 @@
 """A user's own mentions: a row for each, with its whole document."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from unicodedata import normalize
 
 import pandas as pd
+import regex
 
 from linmap_core.context import warn
 from linmap_core.errors import InputError
@@ -22,6 +24,14 @@ _SLIPS = {
     (0, -1): "Take 1 from each end",
     (1, 1): "Add 1 to each start and end",
 }
+# What saving a file can turn into two characters after spans were counted, and how to undo it.
+_BEFORE_SAVING: dict[str, Callable[[str], str]] = {
+    "a CRLF line end": lambda text: _CRLF.sub("\n", text),
+    "an accented letter": lambda text: normalize("NFC", text),
+    "a CRLF line end or an accented letter": lambda text: normalize("NFC", _CRLF.sub("\n", text)),
+}
+_CRLF = regex.compile("\r\n?")
+_INSIDE_WORD = regex.compile(r"[\p{L}\p{N}\p{M}]{2}")
 # A column may hold what one of ours does if its name has one of these in it.
 _HINTS = {"cluster": ("cluster", "coref", "chain", "gold"), "topic": ("topic", "story")}
 _TYPES = {"event": "event", "events": "event", "entity": "entity", "entities": "entity"}
@@ -36,7 +46,7 @@ def read_mention_table(
     _check_unread_columns(table, columns or {})
     ids = table.strings("doc_id")
     spans = list(zip(table.integers("start").tolist(), table.integers("end").tolist(), strict=True))
-    texts = _with_counted_line_ends(table, _texts(table, ids), ids, spans)
+    texts = _as_counted(table, _texts(table, ids), ids, spans)
     splits = table.splits()
     clusters = _clusters(table)
     mentions: dict[tuple[str, int, int, str], Mention] = {}
@@ -126,29 +136,31 @@ def _texts(table: Table, ids: list[str]) -> dict[str, str]:
     return texts
 
 
-def _with_counted_line_ends(
+def _as_counted(
     table: Table, texts: dict[str, str], ids: list[str], spans: list[tuple[int, int]]
 ) -> dict[str, str]:
-    """Saving on Windows can turn each line end into two characters after spans were counted."""
-    if not any("\r" in text for text in texts.values()):
-        return texts
-    plain = {key: text.replace("\r\n", "\n").replace("\r", "\n") for key, text in texts.items()}
+    """The texts as they are saved, or one of `_BEFORE_SAVING` if more spans then fit words."""
 
-    def whole_words(candidate: dict[str, str]) -> int:
-        return sum(_is_whole(candidate[i], *span) for i, span in zip(ids, spans, strict=True))
+    def fitting(candidate: dict[str, str]) -> int:
+        return sum(1 for i, span in zip(ids, spans, strict=True) if _is_whole(candidate[i], *span))
 
-    as_saved, shortened = whole_words(texts), whole_words(plain)
-    if shortened > as_saved:
+    best, note = texts, ""
+    for counting, restored in _BEFORE_SAVING.items():
+        candidate = {doc_id: restored(text) for doc_id, text in texts.items()}
+        if candidate != texts and fitting(candidate) > fitting(best):
+            best, note = candidate, counting
+    if note:
         warn(
-            f"{Path(table.name).name}: the spans fit whole words only if a CRLF line end counts "
-            "as one character, so they were read that way."
+            f"{Path(table.name).name}: the spans fit whole words only if {note} counts as one "
+            "character, so they were read that way."
         )
-    return plain if shortened > as_saved else texts
+    return best
 
 
 def _is_whole(text: str, start: int, end: int) -> bool:
+    """Whether the span lies in the text, cuts no word, and has no space at either end."""
     words = text[start:end]
-    cuts_word = any(0 < at < len(text) and text[at - 1 : at + 1].isalnum() for at in (start, end))
+    cuts_word = any(at > 0 and _INSIDE_WORD.match(text, at - 1) for at in (start, end))
     return 0 <= start < end <= len(text) and words == words.strip() and not cuts_word
 
 

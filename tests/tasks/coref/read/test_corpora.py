@@ -1,10 +1,14 @@
 import csv
 import re
+import unicodedata
 from collections import Counter, defaultdict
 
+import pandas as pd
 import pytest
 
+from linmap_core.context import within
 from linmap_core.errors import InputError, LinmapWarning
+from linmap_core.inputs.join import given_vectors
 from linmap_core.tasks.coref.read.corpora import overlap_of, read_corpus
 
 TEXT = "A fire began.\nThe blaze spread.\nIt died."
@@ -201,3 +205,27 @@ def test_a_wrong_name_or_folder_says_what_would_do(tmp_path):
         read_corpus("ecb")
     with pytest.raises(InputError, match="name the file itself"):
         read_corpus(str(tmp_path))
+
+
+@pytest.mark.parametrize("counted_in", ["NFC", "NFD"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_spans_hold_when_accents_were_taken_apart_after_counting(counted_in, line_end):
+    text = unicodedata.normalize(counted_in, "The café burned.\nRené saw the fire at the café")
+    words = unicodedata.normalize(counted_in, "café burned René fire").split()
+    saved = unicodedata.normalize("NFD", text).replace("\n", line_end)
+    rows = [("a", saved, text.index(word), text.index(word) + len(word)) for word in words]
+    with within(notes=[]):
+        corpus = read_corpus(
+            pd.DataFrame(rows, columns=["doc_id", "text", "start", "end"]), deal=False
+        )
+    assert [corpus.words(mention) for mention in corpus.mentions] == words
+
+
+def test_ids_under_another_name_are_not_passed_over_for_position():
+    rows = [("a", "It burned down", 3, 9, "m1"), ("a", "It burned down", 10, 14, "m2")]
+    table = pd.DataFrame(rows, columns=["doc_id", "text", "start", "end", "uid"])
+    vectors = {"v": pd.DataFrame({"id": ["m2", "m1"], "vector": [[0.5, 1], [1, 0.5]]})}
+    with pytest.raises(InputError, match="'uid' could hold them"):
+        given_vectors(vectors, read_corpus(table, deal=False).rows())
+    named = read_corpus(table, columns={"id": "uid"}, deal=False)
+    assert given_vectors(vectors, named.rows())[0].vectors.tolist() == [[1, 0.5], [0.5, 1]]
