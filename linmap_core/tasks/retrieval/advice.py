@@ -136,12 +136,16 @@ class Plan:
         mine, old = self.against_staying()
         return bool(beats(mine, [old]))
 
-    def worst_part(self) -> dict[str, Any] | None:
-        """The part of the index that it harms, or else where it gains least on the old model."""
+    def worst_part(self, in_sample: bool = False) -> dict[str, Any] | None:
+        """The part of the index that it harms, or else where it gains least on the old model.
+
+        It is measured where `against_staying` is, unless `in_sample` is asked for.
+        """
         parts = Parts.find(self.study)
         if parts is None or self.name not in parts.names:
             return None
-        rows = parts.scored(self.name, self.key).assign(old=parts.scored(self.way.old)[NDCG])
+        mine, old = (WHOLE, WHOLE) if self.is_known_in_whole and not in_sample else (self.key, NDCG)
+        rows = parts.scored(self.name, mine).assign(old=parts.scored(self.way.old, old)[NDCG])
         rows = rows.assign(gain=rows[NDCG] - rows["old"]).dropna(subset="gain").reset_index()
         rows = rows.sort_values(["harmed", "gain"], ascending=[False, True])
         worst = rows[["part", "share", "queries", NDCG, "old", "harmed"]].head(1)
@@ -271,7 +275,8 @@ def _in_favour(plan: Plan) -> str:
     ]
     if worst := plan.worst_part():
         sentences.append(
-            f"In the index's worst part it scores {worst[NDCG]:.3f} against {worst['old']:.3f}."
+            f"It gains least in a part that is {worst['share']:.0%} of the index "
+            f"({worst[NDCG]:.3f} against {worst['old']:.3f})."
         )
     sentences.append(f"The cost: {plan.cost}.")
     if plan.reranked and plan.embedded >= _NEARLY_ALL:

@@ -104,12 +104,13 @@ def reranking_table(study: Study) -> pd.DataFrame:
 def parts_sentence(study: Study, name: str) -> str:
     """The map's worst part beside its mean."""
     plan = Plan.of(study, name)
-    worst, old = plan.worst_part(), study.result(plan.way.old).scores[NDCG]
+    worst, old = plan.worst_part(in_sample=True), study.result(plan.way.old).scores[NDCG]
     if worst is None:
         return "No part of the index has enough test queries for a score."
+    where = "In the sample, " if Setting.of(study).sampled else ""
     return (
-        f"{name} scores {plan.score:.3f} on average, against {old:.3f} for {plan.way.old}. It does "
-        f"worst in part {worst['part']}, which is {worst['share']:.0%} of the index: "
+        f"{where}{name} averages {plan.score:.3f}, against {old:.3f} for {plan.way.old}. "
+        f"It gains least in part {worst['part']}, which is {worst['share']:.0%} of the index: "
         f"{worst[NDCG]:.3f} against {worst['old']:.3f}."
     )
 

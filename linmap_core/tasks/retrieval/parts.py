@@ -10,10 +10,11 @@ from linmap_core.evaluation.splits import sample
 from linmap_core.spaces import Array
 from linmap_core.tasks.retrieval.scoring import Scored, Scorer
 from linmap_core.tasks.retrieval.search import UnitRows
-from linmap_core.tasks.retrieval.views import FEWEST_PART_QUERIES, NDCG, RERANKED
+from linmap_core.tasks.retrieval.views import FEWEST_PART_QUERIES, NDCG, RERANKED, WHOLE
 
 MOST_PARTS = 8
-_FEWEST_DOCUMENTS = 25
+# The parts are so few that they have this many documents and test queries, on average.
+_USUAL_LEAST_SIZE = 20
 _MOST_CLUSTERED = 5000
 # A part is harmed by a loss of this much nDCG@10, if that is also this many standard errors.
 # Eight parts that are not harmed then give a false alarm in under one study of twenty.
@@ -34,7 +35,7 @@ def part_table(
     A query belongs to the part of one of its relevant documents. The largest part is number 1.
     """
     documents, clustered = UnitRows(vectors), sample(np.arange(len(texts)), _MOST_CLUSTERED, seed)
-    count = int(np.clip(len(texts) // _FEWEST_DOCUMENTS, 1, MOST_PARTS))
+    count = int(np.clip(min(len(texts), len(scorer.test)) // _USUAL_LEAST_SIZE, 1, MOST_PARTS))
     means = KMeans(count, n_init=1, max_iter=30, random_state=seed % 2**32)
     distances = means.fit_transform(documents[clustered])
     shares = np.bincount(means.labels_, minlength=count) / len(clustered)
@@ -46,19 +47,26 @@ def part_table(
         asks = cluster_of_query == cluster
         example = texts.iloc[clustered[distances[:, cluster].argmin()]]
         about = {"part": part, "share": shares[cluster], "example": example, "queries": asks.sum()}
-        models = [model.by_query[NDCG][asks] for model in (old, new)]
         for scored in (old, new, *maps):
-            for key in (NDCG, RERANKED):
+            for key in (NDCG, RERANKED, WHOLE):
                 if key in scored.by_query:
-                    outcome = _outcome(scored.by_query[key][asks], models)
+                    outcome = _outcome(scored, key, asks, old, new)
                     rows.append(about | {"result": scored.result.name, "score": key} | outcome)
     return pd.DataFrame(rows)
 
 
-def _outcome(ndcgs: Array, models: Sequence[Array]) -> dict[str, float | bool]:
-    if len(ndcgs) < FEWEST_PART_QUERIES:
+def _outcome(
+    scored: Scored, key: str, asks: Array, old: Scored, new: Scored
+) -> dict[str, float | bool]:
+    """For the queries that `asks` marks. The new model is known only in the sample."""
+    if asks.sum() < FEWEST_PART_QUERIES:
         return {NDCG: np.nan, "harmed": False}
-    return {NDCG: float(ndcgs.mean()), "harmed": all(_is_loss(model - ndcgs) for model in models)}
+    ndcgs = scored.by_query[key]
+    if key == WHOLE:
+        losses = old.by_query[WHOLE] - ndcgs, new.by_query[NDCG] - scored.by_query[NDCG]
+    else:
+        losses = old.by_query[NDCG] - ndcgs, new.by_query[NDCG] - ndcgs
+    return {NDCG: float(ndcgs[asks].mean()), "harmed": all(_is_loss(loss[asks]) for loss in losses)}
 
 
 def _is_loss(losses: Array) -> bool:

@@ -39,7 +39,8 @@ def sampled(index: Collection, size: int, seed: int) -> Collection:
         )
     if left_out := len(index.rows("test")) - len(whole.rows("test")):
         warn(
-            f"{left_out:,} test queries have no relevant document in the sample, and are unscored."
+            f"The sample holds no relevant document for {left_out:,} of the test queries, which "
+            "are not scored."
         )
     sample = _part(index, queries, documents)
     is_drawn = np.isin(documents, drawn)

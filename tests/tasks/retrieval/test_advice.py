@@ -124,7 +124,8 @@ def test_a_sample_does_not_flatter_reranking():
     assert study.counts["exported pairs"] == 400 < study.counts["documents"] <= 700
 
 
-def test_a_subject_that_the_map_ruins_is_reported_and_bars_converting():
+@pytest.mark.parametrize("sample", [None, 1000])
+def test_a_subject_that_the_map_ruins_is_reported_and_bars_converting(sample):
     labels, centres, random = topics(3000, 30, 16)
     new = centres + 0.8 * random.normal(size=centres.shape)
     old = np.c_[new, 1.5 * random.normal(size=(3000, 8))]
@@ -135,7 +136,7 @@ def test_a_subject_that_the_map_ruins_is_reported_and_bars_converting():
     new[is_other] = 3 + 0.3 * random.normal(size=(8, 16))[other]
     old[is_other] = np.c_[3 + random.normal(size=(len(other), 16)), 6 * np.eye(8)[other]]
     world = World(labels, rotated(old, random), new.astype("f4"), 800)
-    study = world.run(way="index")
+    study = world.run(way="index", sample=sample)
     converted = world.cosines("index", study.map(study.primary.name))
     before, after = (world.ndcg(c, is_other[-800:]) for c in (world.cosines("old"), converted))
     assert after < before - 0.2

@@ -1,5 +1,6 @@
 """Every kind of input, and what is counted or refused."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -139,6 +140,17 @@ def test_banking77_has_train_as_its_index_and_test_as_its_queries(public_data):
     assert (len(collection.documents), len(collection.rows("test")), notes) == (10_003, 3080, [])
     dev = collection.queries.iloc[collection.rows("dev")]
     assert collection.documents["id"].iloc[dev["itself"]].tolist() == dev["id"].tolist()
+
+
+def test_xquads_sentences_hold_the_start_of_each_answer(public_data):
+    collection = collected("xquad-sentences")[0]
+    articles = json.loads((public_data / "xquad" / "xquad.en.json").read_text("utf-8"))["data"]
+    questions = [q for article in articles for p in article["paragraphs"] for q in p["qas"]]
+    answers = {question["id"]: question["answers"][0]["text"] for question in questions}
+    relevant = collection.documents["text"].iloc[collection.judgements.grades.indices]
+    assert len(collection.documents) == 1216
+    for query, sentence in zip(collection.queries["id"], relevant, strict=True):
+        assert answers[query].split()[0] in sentence
 
 
 def test_xquad_is_parallel_across_languages_and_split_by_article(public_data):
