@@ -9,9 +9,12 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from linmap_core.errors import LinmapWarning, Note
+
+if TYPE_CHECKING:
+    from linmap_core.study import Study
 
 T = TypeVar("T")
 Listener = Callable[[str, int, int], None]
@@ -43,6 +46,7 @@ class Context:
     notes: collects what `warn` is told. Without it, each note is a `LinmapWarning`.
     inputs: collects the files that were read, which nothing may then write over.
     model_runs: collects how each model was run.
+    extended: the study to which the run adds models, if that is its data.
     force: whether an output may replace a file that is there. A command needs `--force` for that.
     """
 
@@ -56,6 +60,7 @@ class Context:
     notes: list[str] | None = None
     inputs: set[Path] | None = None
     model_runs: list[ModelRun] | None = None
+    extended: "Study | None" = None
     force: bool = True
 
 

@@ -23,7 +23,10 @@ _WIDGET_STYLE = """:host {
   --st-background-color: var(--jp-layout-color0, var(--vscode-editor-background));
   --st-text-color: var(--jp-content-font-color1, var(--vscode-editor-foreground));
   display: block; padding: 8px; color: var(--st-text-color);
-}"""
+}
+.linmap .linked { --plots: 440px; }
+.linmap .pairs { height: 170px; }
+"""
 
 
 def summary_text(study: Study) -> str:
@@ -57,13 +60,13 @@ def summary_html(study: Study) -> str:
 
 
 def _top_scores(study: Study) -> tuple[pd.DataFrame, str]:
-    """The best results and the baselines of them all, and a line on how to read the table."""
+    """The best results of the leaders' kind of score, their baselines, and a line to go below."""
     metric, ranked = study.metric(), ranked_rows(study, _MOST_RESULTS)
-    rows = [row for row in ranked if row.kind != "baseline" or row.is_for_all]
+    rows = [row for row in ranked if row.is_for_all and not row.group]
     table = pd.DataFrame(
         {
             "Result": row.name,
-            "Kind": f"{row.kind} ({row.group.lower()})" if row.group else row.kind,
+            "Kind": row.kind,
             metric.label: metric.shown(row.score) + ("†" if row.is_beaten else ""),
             "95% interval": metric.shown_interval(row.bounds),
         }

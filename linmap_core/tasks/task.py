@@ -37,6 +37,9 @@ class Task(Generic[TaskOptions]):
     columns: those that a table must have, and those that it may have.
     other_layouts: sets of columns that a table may have in place of the required ones.
     columns_to_apply: those that a table must have when an earlier study is applied to it.
+    extension_options: if its own study can be its data, those of its own options that may then
+        change. `tasks/extension.py` says how such a run goes.
+    reads_other_studies: whether the study of another task can be its data.
     pages: the views that suit its studies, in the sidebar's order.
     colours: its own types of pair, each with the one in `plots/theme.py` whose colour it takes.
     terms: explanations of its own words on the shared pages, such as a `Result.mode`.
@@ -68,6 +71,8 @@ class Task(Generic[TaskOptions]):
     columns: tuple[tuple[str, ...], tuple[str, ...]] = ((), ())
     other_layouts: tuple[tuple[str, ...], ...] = ()
     columns_to_apply: tuple[str, ...] = ()
+    extension_options: tuple[str, ...] | None = None
+    reads_other_studies: bool = False
     pages: tuple[str, ...] = ("model_pairs", "projections", "maps")
     colours: Mapping[str, str] = field(default_factory=dict)
     terms: Mapping[str, str] = field(default_factory=dict)

@@ -50,6 +50,47 @@ def test_its_command_rebuilds_it(name, fresh_study, sample_folder, cli, monkeypa
     assert again == json.loads(as_json(study.summary()), parse_constant=lambda _: None)
 
 
+# task: (its sample that is one table, how pandas reads that)
+TABLES = {
+    "coref": ("coref", {}),
+    "cognates": ("cognates", {}),
+    "change": ("change-usages", {"sep": "\t"}),
+    "compare": ("compare", {"names": ["text"]}),
+    "retrieval": ("retrieval", {}),
+}
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_a_dataframe_gives_what_its_file_gives(task, fresh_study, sample_folder, monkeypatch):
+    name, how = TABLES[task]
+    from_file, (_, path, options) = fresh_study(name), RUNS[name]
+    monkeypatch.chdir(sample_folder)
+    # An index is as filtering leaves it.
+    frame = pd.read_csv(path, **how).rename(index=lambda row: 1000 - 2 * row)
+    untouched = frame.copy()
+    study = linmap.run(task, frame, **options)
+    pd.testing.assert_frame_equal(frame, untouched)
+    pd.testing.assert_frame_equal(study.scores(), from_file.scores())
+    pd.testing.assert_frame_equal(linmap.predictions(study), linmap.predictions(from_file))
+    assert study.counts == from_file.counts
+    assert study.title == from_file.title.replace(path, "DataFrame").replace(
+        Path(path).stem, "DataFrame"
+    )
+    assert study.command == from_file.command.replace(path, "'<DataFrame>'")
+
+
+def test_a_dataframes_digest_follows_its_content_alone(sample_folder, monkeypatch):
+    monkeypatch.chdir(sample_folder)
+    frame = pd.read_csv("words.txt", names=["text"]).assign(label=1)
+    in_pieces = pd.concat([frame[:70], frame[70:]])
+    vectors = RUNS["compare"][2]["vectors"]
+    digests = [
+        linmap.run("compare", data, vectors=vectors).data_digest
+        for data in (frame, in_pieces, frame.assign(label=2))
+    ]
+    assert digests[0] == digests[1] != digests[2]
+
+
 @pytest.mark.parametrize("name", RUNS)
 def test_its_scores_and_baselines_are_those_that_it_declares(name, fresh_study):
     study = fresh_study(name)

@@ -63,6 +63,7 @@ TASK = Task(
         "ipa-edit-distance": "Cuts the edit distance between the transcriptions.",
         "second-word": "Sees only the second word, and so shows what the sampling gives away.",
     },
+    extension_options=("features", "classifiers", "pair_specific", "epochs"),
     data_sets={"demo": "Demo word list", "iecor": "IE-CoR"},
     first_run="It downloads the data and three models (3.7 GB) once, and runs for some minutes.",
     columns=(

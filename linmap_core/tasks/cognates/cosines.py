@@ -20,6 +20,7 @@ from linmap_core.tasks.cognates.folds import Folds
 from linmap_core.tasks.cognates.options import CognateOptions
 from linmap_core.tasks.cognates.read.pair_table import find_word
 from linmap_core.tasks.cognates.word_list import PAIR_TYPES
+from linmap_core.tasks.extension import stored_spaces
 
 _FEWEST_WORDS = 3
 
@@ -72,10 +73,15 @@ def measure_cosines(
     if not models:
         return found
     for level in levels:
-        spaces = by_name([_encode(model, found.items, level, rules) for model in models])
+        suffix = " (sentence)" if level == "sentence" else ""
+        spaces = by_name(
+            [
+                _stored(model, suffix) or _encode(model, found.items, level, rules)
+                for model in models
+            ]
+        )
         if options.compact:
             spaces = {name: space.halved() for name, space in spaces.items()}
-        suffix = " (sentence)" if level == "sentence" else ""
         for name, space in spaces.items():
             values = cosines(space.vectors[found.first], space.vectors[found.second])
             found.cosines.append(Cosine(name + suffix, name, name, "", level, values))
@@ -162,6 +168,12 @@ def _map_folds(
         held = pairs.loc[rows, ["first", "second"]].map(folded).to_numpy().ravel()
         map_folds.append((~words.map(folded).isin(held).to_numpy(), rows))
     return map_folds
+
+
+def _stored(model: str, suffix: str) -> Embeddings | None:
+    name = parse_model(model).name
+    space = stored_spaces().get(name + suffix)
+    return space and space.renamed(name)
 
 
 def _encode(model: str, items: pd.DataFrame, level: str, rules: Protocol) -> Embeddings:

@@ -29,6 +29,7 @@ from linmap_core.tasks.cognates.results import (
     regression_weights,
     tested_pairs,
 )
+from linmap_core.tasks.cognates.stored_pairs import pairs_in, stored_pairs
 from linmap_core.tasks.cognates.views import (
     CHOSEN,
     GivenRows,
@@ -57,19 +58,17 @@ _PRESENTATION = Presentation(
 def run(options: CognateOptions, context: Context) -> Study:
     """Score every feature set with every classifier, or apply an earlier study."""
     _check(options)
+    extended = context.extended
     if options.using:
         return apply_study(options)
-    word_list = read_word_list(options.data, options.languages, options.loans, options.columns)
-    if not 0 < (listed := len(word_list.pairs)) <= MAX_PAIRS:
-        raise InputError(f"{word_list.title}: has {listed:,} pairs. Give 1 to {MAX_PAIRS:,}.")
-    lexicons = None
-    if _needs_negatives(word_list, options):
-        lexicons = choose_lexicons(word_list, options.lexicon)
-    pairs = build_pairs(word_list, lexicons, context.seed)
+    word_list, pairs = pairs_in(extended) if extended else _read_pairs(options)
     if options.shuffle_labels:
         study = _control(word_list, pairs, options)
     else:
         study = _study(word_list, pairs, options)
+    study.tables |= stored_pairs(word_list, pairs)
+    if extended and (given := GivenRows.find(extended)):
+        study.tables |= given.stored()
     if not options.rules.holds_out:
         warn(
             "Under the paper protocol, the alignment network and the maps have seen the test "
@@ -82,8 +81,20 @@ def run(options: CognateOptions, context: Context) -> Study:
         settings={"models": options.encoders or ["none"]},
         labels=_COUNT_LABELS,
         counts=_pair_counts(pairs, len(ScoredPairs.of(study).frame)) | word_list.counts,
-        credits=[*word_list.credits, *(lexicons.credits if lexicons else ())],
+        credits=list(word_list.credits),
     )
+
+
+def _read_pairs(options: CognateOptions) -> tuple[WordList, pd.DataFrame]:
+    """The word list, which also credits any lexicons, and the pairs that are made of it."""
+    word_list = read_word_list(options.data, options.languages, options.loans, options.columns)
+    if not 0 < (listed := len(word_list.pairs)) <= MAX_PAIRS:
+        raise InputError(f"{word_list.title}: has {listed:,} pairs. Give 1 to {MAX_PAIRS:,}.")
+    lexicons = None
+    if _needs_negatives(word_list, options):
+        lexicons = choose_lexicons(word_list, options.lexicon)
+        word_list = replace(word_list, credits=(*word_list.credits, *lexicons.credits))
+    return word_list, build_pairs(word_list, lexicons, options.seed)
 
 
 def _check(options: CognateOptions) -> None:

@@ -34,7 +34,8 @@ from linmap_core.tasks.compare.scoring import (
     Prepared,
     score_maps,
 )
-from linmap_core.tasks.compare.texts import Texts, read_texts
+from linmap_core.tasks.compare.texts import ITEM_COLUMNS, Texts, read_texts, texts_in
+from linmap_core.tasks.extension import refuse, stored_spaces
 
 DEFAULT_MODELS = ("minilm-l6", "mpnet")
 DEFAULT_MULTILINGUAL = ("multilingual-minilm",)
@@ -56,15 +57,23 @@ class Spaces:
 
 
 def run(options: CompareOptions, context: Context) -> Study:
-    texts, models = _texts_and_models(options)
-    texts, given = common_rows(texts, options.vectors or {}, bool(models), options.columns)
+    extended, stored = context.extended, stored_spaces()
+    if extended:
+        models: Sequence[str] = options.models or ()
+        texts, given = _rows_of_study(extended, options)
+    else:
+        read, models = _texts_and_models(options)
+        texts, given = common_rows(read, options.vectors or {}, bool(models), options.columns)
     texts, seed = replace(texts, rows=texts.rows.iloc[: options.limit]), context.seed
     rows, encodings = texts.rows, _encodings(texts, models, len(given), options.layers)
     _check_rows(rows)
 
     # All layers come first, so that each model's one pass also fills the cache for `encode`.
-    stacks = [encode_layers(m, words) for _, m, words in encodings[:2]] if options.layers else []
-    encoded = [encode(model, words).renamed(name) for name, model, words in encodings]
+    layers = Layers.find(extended) if extended and options.layers else None
+    stacks = []
+    if options.layers and layers is None:
+        stacks = [encode_layers(model, words) for _, model, words in encodings[:2]]
+    encoded = [stored.get(name) or encode(m, words).renamed(name) for name, m, words in encodings]
     spaces = _spaces(encoded, given, len(rows), options.compact)
 
     repeats = _repeats(texts, spaces)
@@ -110,6 +119,7 @@ def run(options: CompareOptions, context: Context) -> Study:
         },
         maps={mapped_name(*k): MapRecord.of(*k[:2], m, can_refit) for k, m in maps.items()},
         tables=_items(rows.iloc[kept], np.isin(kept, test)).stored() | cosines.stored(),
+        extras={"has_text": texts.has_text},
         credits=list(texts.credits),
         presentation=Presentation(pairs_note=PAIRS_NOTE),
         overlap=overlap_sentence(rows["split"], repeats) if "split" in rows else "",
@@ -117,8 +127,9 @@ def run(options: CompareOptions, context: Context) -> Study:
     if stacks:
         some, others = (sample(part, MOST_LAYER_ROWS, seed) for part in (train, test))
         table = layer_table(stacks[0], stacks[1], some, others, groups[some], options.steps)
-        named = table.assign(source=encodings[0][0], target=encodings[1][0])
-        study.tables |= Layers(named).stored()
+        layers = Layers(table.assign(source=encodings[0][0], target=encodings[1][0]))
+    if layers:
+        study.tables |= layers.stored()
     study.primary = study.winner("mapped")
     study.finding = _finding(study, options.rules.holds_out)
     return study
@@ -134,6 +145,29 @@ def _texts_and_models(options: CompareOptions) -> tuple[Texts | None, Sequence[s
         return texts, options.models or ()
     usual = DEFAULT_MULTILINGUAL if "translation" in texts.rows else DEFAULT_MODELS
     return texts, texts.models[: 2 if options.layers else None] or usual
+
+
+def _rows_of_study(study: Study, options: CompareOptions) -> tuple[Texts, dict[str, Given]]:
+    """As `common_rows`. The study's spaces that no model made come before the new files."""
+    if study.settings.get("dictionary"):
+        refuse(study, "translates words by a dictionary")
+    if study.counts["training rows"] > MOST_KEPT_TRAIN:
+        refuse(study, "keeps only a sample of its training rows")
+    stored = texts_in(study, options.models or ())
+    if options.models and not stored.has_text:
+        refuse(study, "was made from vectors with no texts")
+    texts, given = common_rows(stored, options.vectors or {}, False, options.columns)
+    if (lost := len(stored.rows) - len(texts.rows)) > 0:
+        raise InputError(f"{lost:,} of the study's rows have no new vector. Give one for each.")
+    if taken := sorted(given.keys() & study.embeddings.keys()):
+        raise InputError(f"The study has a space called {taken[0]!r}. Give the file another name.")
+    rows = np.arange(len(texts.rows))
+    encodings = _encodings(texts, options.models or (), len(study.embeddings), options.layers)
+    encoded = {name for name, _, _ in encodings}
+    from_files = {
+        n: Given(e.vectors, rows) for n, e in study.embeddings.items() if n not in encoded
+    }
+    return texts, from_files | given
 
 
 def _encodings(
@@ -236,6 +270,5 @@ def _finding(study: Study, holds_out: bool) -> str:
 
 
 def _items(rows: pd.DataFrame, is_test: Array) -> Items:
-    names = {"text": "label", "label": "category", "translation": "context"}
-    items = rows.rename(columns=names).assign(split=np.where(is_test, "test", "train"))
+    items = rows.rename(columns=ITEM_COLUMNS).assign(split=np.where(is_test, "test", "train"))
     return Items(items.reset_index(drop=True))

@@ -6,18 +6,20 @@ from pathlib import Path
 
 import pandas as pd
 
-from linmap_core.encoders import stored_model
+from linmap_core.encoders import parse_model, stored_model
 from linmap_core.errors import InputError
 from linmap_core.inputs.batches import Data, open_texts
 from linmap_core.inputs.demo_news import CREDIT, read_articles
 from linmap_core.inputs.join import Rows
 from linmap_core.inputs.registry import DATA_SETS, data_folder
 from linmap_core.inputs.tables import like_ids, read_table
-from linmap_core.study import open_study
+from linmap_core.study import Study, open_study
 
 NAMES = ("demo", "sib200")
 REQUIRED = ("text",)
 OPTIONAL = ("id", "label", "split", "translation")
+# What a study's items call these columns.
+ITEM_COLUMNS = {"text": "label", "label": "category", "translation": "context"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,10 +42,13 @@ class Texts:
 
 
 def read_texts(
-    data: str | Path | pd.DataFrame | Sequence[str], columns: Mapping[str, str] | None = None
+    data: str | Path | pd.DataFrame | Study | Sequence[str],
+    columns: Mapping[str, str] | None = None,
 ) -> Texts:
     if isinstance(data, pd.DataFrame):
         return _of_table("DataFrame", data, columns or {})
+    if isinstance(data, Study):
+        return _of_study(data)
     if not isinstance(data, str | Path):
         return Texts("Texts", pd.DataFrame({"text": [str(text) for text in data]}))
     if data in NAMES:
@@ -51,9 +56,9 @@ def read_texts(
     path = Path(data).expanduser()
     if not path.exists():
         raise InputError(f"{data}: there is no such file. Give a path, or {' or '.join(NAMES)}.")
-    return (
-        _of_study(path) if path.suffix == ".linmap" else _of_table(path.name, path, columns or {})
-    )
+    if path.suffix == ".linmap":
+        return _of_study(open_study(path).with_folders())
+    return _of_table(path.name, path, columns or {})
 
 
 def _of_table(title: str, source: Data, columns: Mapping[str, str]) -> Texts:
@@ -99,16 +104,14 @@ def _sib200() -> Texts:
     return Texts("SIB-200", rows, (DATA_SETS["sib200"].attribution,), ("asm", "ben"))
 
 
-def _of_study(path: Path) -> Texts:
-    study = open_study(path).with_folders()
+def _of_study(study: Study) -> Texts:
     if "items" not in study.tables:
-        raise InputError(f"{path}: this study has no items. Give a table of texts.")
+        raise InputError(f"The study {study.title!r} has no items. Give a table of texts.")
     items = study.tables["items"]
     texts = items["label"].astype(str)
     rows = items[[name for name in ("group", "split") if name in items]].assign(text=texts)
     if "context" in items:
-        context = items["context"].where(items["context"].fillna("") != "", texts)
-        rows["translation" if study.task == "compare" else "text"] = context
+        rows["text"] = items["context"].where(items["context"].fillna("") != "", texts)
     if not {"train", "test"} <= set(rows["split"]):
         rows = rows.drop(columns="split")
     models = [e.space.model for e in study.embeddings.values() if e.space.layer is not None]
@@ -119,4 +122,18 @@ def _of_study(path: Path) -> Texts:
         rows.reset_index(drop=True),
         tuple(study.credits),
         models=tuple(map(stored_model, known)),
+    )
+
+
+def texts_in(study: Study, models: Sequence[str]) -> Texts:
+    """The rows of a comparison, as its run had them. `models` begin with the study's own."""
+    rows = study.tables["items"].rename(columns={v: k for k, v in ITEM_COLUMNS.items()})
+    columns = study.settings.get("columns") or {}
+    languages = [columns.get(name) or name for name in ("text", "translation")]
+    if "translation" in rows and study.settings.get("models"):
+        prefix = f"{parse_model(models[0]).name} "
+        languages = [name.removeprefix(prefix) for name in study.embeddings]
+    has_text = study.extras.get("has_text", True)
+    return Texts(
+        study.title, rows, tuple(study.credits), (languages[0], languages[1]), has_text=has_text
     )

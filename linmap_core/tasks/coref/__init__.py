@@ -99,6 +99,7 @@ TASK = Task(
         "shuffled": "The same map, fitted on mentions paired at random, and scored mixed. "
         "It is the median of five draws.",
     },
+    extension_options=("vectors", "linkage", "group_documents", "singletons", "threshold"),
     data_sets={"demo": "Demo news", "ecbplus": "ECB+"},
     first_run="It downloads ECB+ and two models once, about 550 MB, and then takes about 3 "
     "minutes on a laptop CPU.",

@@ -3,11 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import combinations, permutations
+from typing import cast
 
 import numpy as np
 import pandas as pd
 
-from linmap_core.context import track, warn
+from linmap_core.context import current, track, warn
+from linmap_core.errors import InputError
 from linmap_core.evaluation.splits import sample
 from linmap_core.maps import Map, SharedMap, fit_all_pairs, shuffled_maps
 from linmap_core.spaces import Array, Embeddings, Space, mapped_name
@@ -16,6 +18,7 @@ from linmap_core.tasks.coref.mentions import stories
 from linmap_core.tasks.coref.options import CorefOptions
 from linmap_core.tasks.coref.run_data import RunData
 from linmap_core.tasks.coref.words import word_vectors
+from linmap_core.tasks.extension import stored_spaces
 
 # A control needs no more than this many rows to show what chance gives.
 _MOST_SHUFFLED_ROWS = 20_000
@@ -61,11 +64,7 @@ def fit_maps(
     if len(rows) < 2:
         warn("There are no training mentions, so no map was fitted.")
         return []
-    words = {
-        name: word_vectors(model, data.words, spaces[name])
-        for name, model in models.items()
-        if data.reads_words(model)
-    }
+    words = _words_by_space(data, spaces, models)
     groups, is_left_out = items["group"].to_numpy()[rows], options.compact and holds_out
     fitted = []
     for method in options.maps:
@@ -77,6 +76,25 @@ def fit_maps(
     return fitted
 
 
+def _words_by_space(
+    data: RunData, spaces: Mapping[str, Embeddings], models: Mapping[str, str]
+) -> dict[str, Embeddings]:
+    """The training words' vectors. A study is too small for them, so a stored model reads too."""
+    words = {}
+    for name, model in models.items():
+        try:
+            if data.reads_words(model):
+                words[name] = word_vectors(model, data.words, spaces[name])
+        except InputError:
+            if name not in stored_spaces():
+                raise
+            warn(
+                f"The model behind {name} is not here as it was, so its new shared maps were "
+                "fitted on the train mentions and not on all training words. Name it in --models."
+            )
+    return words
+
+
 def _shared_maps(
     spaces: Mapping[str, Embeddings],
     words: Mapping[str, Embeddings],
@@ -84,11 +102,14 @@ def _shared_maps(
     options: CorefOptions,
 ) -> list[FittedMap]:
     """One shared space for each two spaces, which serves both directions."""
-    fitted = {}
+    fitted, extended = {}, current().extended
     for a, b in track("Fitting shared spaces", list(combinations(spaces, 2))):
-        on_words = a in words and b in words
-        sides = (words[a], words[b]) if on_words else (spaces[a][rows], spaces[b][rows])
-        shared = SharedMap().fit(*sides)
+        if a in words and b in words:
+            shared = SharedMap().fit(words[a], words[b])
+        elif extended and (name := mapped_name(a, b, "shared")) in extended.maps:
+            shared = cast(SharedMap, extended.judged_map(name))
+        else:
+            shared = SharedMap().fit(spaces[a][rows], spaces[b][rows])
         # A study has no words to fit this map on again, so even a compact one keeps the weights.
         if options.compact:
             shared = _halved(shared)

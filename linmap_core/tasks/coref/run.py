@@ -7,11 +7,18 @@ from linmap_core.tasks.coref import using
 from linmap_core.tasks.coref.options import CorefOptions
 from linmap_core.tasks.coref.read.articles import read_articles
 from linmap_core.tasks.coref.read.corpora import read_corpus
+from linmap_core.tasks.coref.stored_corpus import corpus_in
 from linmap_core.tasks.coref.studies import applied_study, trained_study
+from linmap_core.tasks.coref.views import OwnColumns
 
 
 def run(options: CorefOptions, context: Context) -> Study:
     """Cluster the mentions of one type in every native, mapped and mixed space, and score them."""
+    if extended := context.extended:
+        study = trained_study(corpus_in(extended), options)
+        if own_columns := OwnColumns.find(extended):
+            study.tables |= own_columns.stored()
+        return study
     earlier = using.study_to_use(options) if options.using else None
     data = "" if options.data is None else options.data
     if earlier and (articles := read_articles(data, options.columns or {})):

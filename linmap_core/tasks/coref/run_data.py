@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from linmap_core.context import warn
-from linmap_core.encoders import Passage, encode, reads_words_in_one_pass
+from linmap_core.context import current, warn
+from linmap_core.encoders import Passage, encode, parse_model, reads_words_in_one_pass
 from linmap_core.errors import InputError
 from linmap_core.evaluation.splits import split_by_group
 from linmap_core.inputs.join import given_vectors
@@ -18,6 +18,7 @@ from linmap_core.tasks.coref.corpus import Corpus, Mention
 from linmap_core.tasks.coref.mentions import mention_table
 from linmap_core.tasks.coref.options import CorefOptions
 from linmap_core.tasks.coref.passages import context_for, in_sentences, passages_of
+from linmap_core.tasks.coref.views import Method
 from linmap_core.tasks.coref.words import training_words
 
 _PLURALS = {"event": "events", "entity": "entities"}
@@ -112,8 +113,18 @@ class RunData:
 
     def frozen_spaces(self) -> dict[str, Embeddings]:
         """The mentions' vectors from each of the given files, and then from each model."""
-        options, spaces = self.options, self._given_spaces()
-        for model in options.models or ():
+        options, stored = self.options, {}
+        if extended := current().extended:
+            stored = {
+                name: extended.embeddings[name] for name in Method.read(extended.extras).frozen
+            }
+        models = [(parse_model(model).name, model) for model in options.models or ()]
+        spaces = [space for name, space in stored.items() if name not in dict(models)]
+        spaces += self._given_spaces()
+        for name, model in models:
+            if name in stored:
+                spaces.append(stored[name])
+                continue
             context = context_for(model, str(options.context))
             spaces.append(self.encode(model, context, options.rules.marks_mentions))
         for embeddings in spaces:

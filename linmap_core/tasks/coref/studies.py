@@ -26,6 +26,7 @@ from linmap_core.tasks.coref.scoring.thresholds import (
     Thresholds,
     TunedThresholds,
 )
+from linmap_core.tasks.coref.stored_corpus import store_corpus
 from linmap_core.tasks.coref.training.trained import Trained, check_learnable, combined, train
 from linmap_core.tasks.coref.views import Documents, Mentions, Method, OwnColumns
 
@@ -82,6 +83,7 @@ def trained_study(corpus: Corpus, options: CorefOptions) -> Study:
     thresholds = TunedThresholds(data.items, options)
     fitted = Fitted(trained, maps, neighbours, thresholds, has_no_map=options.rules.holds_out)
     study = _assembled(data, spaces, fitted)
+    store_corpus(corpus, study)
     if options.models:
         study.settings["models"] = options.models
     if options.rules.holds_out:

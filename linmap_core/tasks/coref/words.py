@@ -35,5 +35,7 @@ def training_words(corpus: Corpus, mentions: Sequence[Mention], context: str) ->
 
 def word_vectors(model: str, words: list[Passage], mentions: Embeddings) -> Embeddings:
     """The words in the space of the model's `mentions`, whose passes left them in the cache."""
-    vectors = np.vstack([chunk.vectors for chunk in encode_words(model, words)])
+    vectors = np.vstack(
+        [chunk.in_space(mentions.space).vectors for chunk in encode_words(model, words)]
+    )
     return replace(mentions, vectors=vectors)

@@ -87,6 +87,7 @@ TASK = Task(
         "no map": "Searches the old index with the new model's queries as they are.",
         "shuffled": "A map fitted on shuffled pairs.",
     },
+    extension_options=("rerank", "cutoff", "pairs", "way"),
     data_sets={
         "demo": "Demo help desk",
         "banking77": "Banking77",

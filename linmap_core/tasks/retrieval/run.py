@@ -26,6 +26,7 @@ from linmap_core.tasks.retrieval.sampling import sampled
 from linmap_core.tasks.retrieval.scoring import Reranker, Scored, Scorer
 from linmap_core.tasks.retrieval.search import Dense, Lexical, UnitRows
 from linmap_core.tasks.retrieval.sides import Side, load_files, make_sides, side_names
+from linmap_core.tasks.retrieval.stored_index import contents_in, sides_in, store_index
 from linmap_core.tasks.retrieval.tables import PAIRED, item_tables, result_tables, shortened
 from linmap_core.tasks.retrieval.views import (
     NDCG,
@@ -46,13 +47,16 @@ _MOST_SEEN = 0.8
 def run(options: RetrievalOptions, context: Context) -> Study:
     """Each model is the old one to all that follow it. The advice is for the first and last."""
     _check(options)
+    extended = context.extended
     names, files = side_names(options), load_files(options)
-    collection = collect(read_contents(options, files), context.seed, options.sample)
+    contents = contents_in(extended) if extended else read_contents(options, files)
+    collection = collect(contents, context.seed, options.sample)
     if options.cutoff is not None and collection.has_stand_ins:
         raise InputError(cutoffs.NEEDS_QUERIES)
     if options.sample:
         collection = sampled(collection, options.sample, context.seed)
-    sides = make_sides(collection, names, files, options.compact)
+    stored = sides_in(extended, collection) if extended else {}
+    sides = make_sides(collection, names, files, options.compact, stored)
 
     order, groups = _fitting_order(collection, sides, context.seed)
     pairs = _pair_count(options, len(order))
@@ -71,6 +75,7 @@ def run(options: RetrievalOptions, context: Context) -> Study:
     study = _study(options, collection, sides, migrations, scored)
     study.settings = {"models": names if options.models or not files else []}
     _add_advice(study, collection, migrations[len(sides) - 2], scored)
+    store_index(collection, sides, study)
     return study
 
 

@@ -1,15 +1,17 @@
 """Each model's vectors of the documents and the queries: encoded, or lined up from files."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from linmap_core.context import warn
-from linmap_core.encoders import encode
+from linmap_core.encoders import encode, parse_model
 from linmap_core.errors import InputError
 from linmap_core.inputs.join import Rows, check_complete, join
 from linmap_core.inputs.vectors import Vectors, check_varied, load_vectors
 from linmap_core.spaces import Array, Embeddings, Space, by_name
+from linmap_core.tasks.extension import stored_spaces
 from linmap_core.tasks.retrieval.collection import Collection
 from linmap_core.tasks.retrieval.options import DEFAULT_MODELS, RetrievalOptions
 from linmap_core.tasks.retrieval.read.files import query_columns
@@ -63,8 +65,9 @@ def load_files(options: RetrievalOptions) -> Files:
 
 
 def side_names(options: RetrievalOptions) -> list[str]:
-    """The files' names and the models, oldest first."""
-    files = list(options.vectors or ())
+    """The files' names and the models, oldest first. A study's spaces stand for its files."""
+    encoded = {parse_model(model).name for model in options.models or ()}
+    files = list(options.vectors or [name for name in stored_spaces() if name not in encoded])
     models = list(options.models or (() if files else DEFAULT_MODELS))
     names = [name for name in files if name not in models] + models
     if len(names) < 2:
@@ -72,11 +75,21 @@ def side_names(options: RetrievalOptions) -> list[str]:
     return names
 
 
-def make_sides(collection: Collection, names: list[str], files: Files, compact: bool) -> list[Side]:
+def make_sides(
+    collection: Collection,
+    names: list[str],
+    files: Files,
+    compact: bool,
+    stored: Mapping[str, Side],
+) -> list[Side]:
     """In the order of `names`. Files are checked before any model is run."""
-    places = _joined(collection, files)
+    places = _joined(collection, files) if files else {}
     given = {name: _of_files(collection, name, files[name], places[name]) for name in files}
-    sides = [given.get(name) or _encoded(collection, name) for name in names]
+    given |= stored
+    sides = [
+        given.get(name) or stored.get(parse_model(name).name) or _encoded(collection, name)
+        for name in names
+    ]
     by_name([side.documents for side in sides])
     return [side.halved() for side in sides] if compact else sides
 
