@@ -42,7 +42,7 @@ def read_mention_table(
 ) -> Corpus:
     aliases = {"id": ("mention_id",)}
     table = read_table(source, REQUIRED, OPTIONAL, columns=columns, aliases=aliases, keep_all=True)
-    title = Path(table.name).name
+    title = "DataFrame" if isinstance(source, pd.DataFrame) else Path(table.name).name
     _check_unread_columns(table, columns or {})
     ids = table.strings("doc_id")
     spans = list(zip(table.integers("start").tolist(), table.integers("end").tolist(), strict=True))
