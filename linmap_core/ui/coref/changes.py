@@ -11,10 +11,15 @@ from linmap_core.tasks.coref.reading import wording_of
 from linmap_core.tasks.coref.views import Mentions, scored_mentions
 from linmap_core.ui import selection
 from linmap_core.ui.controls import paged
-from linmap_core.ui.coref.clusters import clustered_names, counted, labels_of, pick_cluster
+from linmap_core.ui.coref.clusters import (
+    clustered_names,
+    counted,
+    labels_of,
+    per_clustering,
+    pick_cluster,
+)
 from linmap_core.ui.coref.mentions import pair_rows, with_sentences
 from linmap_core.ui.shared import changes
-from linmap_core.ui.studies import per_study
 from linmap_core.ui.widgets import as_typed, table, table_downloads
 
 # For each change, the clusterings that join such a pair. The others leave it apart.
@@ -50,19 +55,11 @@ def render(study: Study) -> None:
     _list_pairs(mapped, pairs, members)
 
 
+@per_clustering
 def _changed(mapped: Selection, native: Selection) -> dict[str, MentionPairs]:
     """The pairs of each change, as positions among the scored mentions."""
-    return _changed_by_name(mapped.study, mapped.name, mapped.picked, native.name, native.picked)
-
-
-@per_study
-def _changed_by_name(
-    study: Study, mapped: str, mapped_at: float | None, native: str, native_at: float | None
-) -> dict[str, MentionPairs]:
-    labels = {
-        "mapped": labels_of(Selection.of(study, mapped, mapped_at)).to_numpy(),
-        "native": labels_of(Selection.of(study, native, native_at)).to_numpy(),
-    }
+    study = mapped.study
+    labels = {"mapped": labels_of(mapped).to_numpy(), "native": labels_of(native).to_numpy()}
     joined_by = _JOINED_BY_WITHOUT_GOLD
     if Mentions.of(study).has_gold:
         labels["gold"], joined_by = pd.factorize(scored_mentions(study)["cluster"])[0], _JOINED_BY

@@ -8,12 +8,17 @@ from linmap_core.tasks.coref.reading import wording_of
 from linmap_core.tasks.coref.views import Links, predicted_clusters, scored_mentions
 from linmap_core.tasks.coref.wrong_links import wrong_links
 from linmap_core.ui import address, selection
-from linmap_core.ui.studies import per_study
 from linmap_core.ui.widgets import as_typed
 
 LINK_TERMS = (
     "A false link joins mentions of two gold clusters. A gold cluster that fell into k pieces "
     "misses k − 1 links."
+)
+# Caches a function by a selection's study, result and threshold, whichever item is selected.
+per_clustering = st.cache_resource(
+    hash_funcs={Selection: lambda selected: (selected.study.id, selected.name, selected.picked)},
+    max_entries=48,
+    show_spinner=False,
 )
 
 
@@ -23,24 +28,16 @@ def clustered_names(study: Study) -> list[str]:
     return links.names if links else []
 
 
+@per_clustering
 def labels_of(selected: Selection) -> pd.Series:
     """The predicted cluster of each scored mention, indexed by its position among all items."""
-    return _labels(selected.study, selected.name, selected.picked)
+    return predicted_clusters(selected)
 
 
+@per_clustering
 def errors_of(selected: Selection) -> pd.DataFrame:
     """The false and the missed links."""
-    return _errors(selected.study, selected.name, selected.picked)
-
-
-@per_study
-def _labels(study: Study, name: str, threshold: float | None) -> pd.Series:
-    return predicted_clusters(Selection.of(study, name, threshold))
-
-
-@per_study
-def _errors(study: Study, name: str, threshold: float | None) -> pd.DataFrame:
-    return wrong_links(Selection.of(study, name, threshold))
+    return wrong_links(selected)
 
 
 def pick_cluster(selected: Selection) -> pd.Index | None:

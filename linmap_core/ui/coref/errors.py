@@ -18,11 +18,11 @@ from linmap_core.ui.coref.clusters import (
     clustered_names,
     counted,
     errors_of,
+    per_clustering,
     pick_cluster,
     touching,
 )
 from linmap_core.ui.coref.mentions import pair_rows, with_sentences
-from linmap_core.ui.studies import per_study
 from linmap_core.ui.widgets import as_typed, chart, table_downloads
 
 _FUSED = "Fused gold clusters"
@@ -30,6 +30,7 @@ _KINDS = (
     "Each bar says whether a link's two mentions have one lemma (dictionary form), and whether "
     "they stand in one document, in two of one topic, or in two topics."
 )
+_fusions = per_clustering(fusions)
 
 
 def render(study: Study) -> None:
@@ -61,7 +62,7 @@ def render(study: Study) -> None:
             least_width=480,
         )
     if shown == _FUSED:
-        _list_fusions(selected, touching(_fusions(study, selected.name, selected.picked), members))
+        _list_fusions(selected, touching(_fusions(selected), members))
     else:
         error, kind = bars[shown]
         _list_links(selected, links[(links["error"] == error) & (links["kind"] == kind)])
@@ -76,11 +77,6 @@ def _summary(selected: Selection, links: pd.DataFrame, where: str) -> str:
     items = Mentions.of(selected.study).frame
     share = share_column(items, "lemma", false["first"], false["second"]).mean()
     return f"{sentence} Of the false links, {share:.0%} join two mentions of one lemma."
-
-
-@per_study
-def _fusions(study: Study, name: str, threshold: float | None) -> pd.DataFrame:
-    return fusions(Selection.of(study, name, threshold))
 
 
 def _list_fusions(selected: Selection, links: pd.DataFrame) -> None:

@@ -13,10 +13,9 @@ from linmap_core.tasks.coref.reading import wording_of
 from linmap_core.tasks.coref.views import Mentions, scored_mentions
 from linmap_core.ui import selection
 from linmap_core.ui.controls import paged, switch
-from linmap_core.ui.coref.clusters import counted, labels_of
+from linmap_core.ui.coref.clusters import counted, labels_of, per_clustering
 from linmap_core.ui.coref.mentions import in_sentence, mention_rows, reader_href
 from linmap_core.ui.shared import thresholds
-from linmap_core.ui.studies import per_study
 from linmap_core.ui.widgets import as_typed, table
 
 _MOST_CLUSTERS = 2000
@@ -60,7 +59,7 @@ def _clusters(selected: Selection) -> None:
         for label, (name, clustered) in files.items():
             content, icon = partial(clusters_as_conll, study, clustered), ":material/download:"
             st.download_button(label, content, name, "text/plain", on_click="ignore", icon=icon)
-    summary = _summary(study, selected.name, selected.picked)
+    summary = _summary(selected)
     if summary.empty:
         st.info("Every mention is alone at this threshold. Lower it to see clusters.")
         return
@@ -88,9 +87,9 @@ def _list_mentions(selected: Selection, members: pd.DataFrame) -> None:
         mention_rows({"Mention": 75, "Gold cluster": 25} if has_gold else {}, rows)
 
 
-@per_study
-def _summary(study: Study, name: str, threshold: float | None) -> pd.DataFrame:
-    items, labels = scored_mentions(study), labels_of(Selection.of(study, name, threshold))
+@per_clustering
+def _summary(selected: Selection) -> pd.DataFrame:
+    items, labels = scored_mentions(selected.study), labels_of(selected)
     sizes = labels.value_counts()
     sizes = sizes[sizes > 1].head(_MOST_CLUSTERS)
     groups, words = items.groupby(labels), items["label"].to_numpy()
