@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from linmap_core.tasks.coref.corpus import Document
 from linmap_core.tasks.coref.read.corpora import read_corpus
-from linmap_core.tasks.coref.tagging.seen_lemmas import lemma_candidates, lexicon_of
+from linmap_core.tasks.coref.tagging.finders import lemma_candidates, lexicon_of
 from linmap_core.tasks.coref.tagging.spans import (
     MOST_WORDS,
     Span,
