@@ -69,7 +69,7 @@ class Translator:
         return self.x[pairs["source"].to_numpy()], self.y[pairs["target"].to_numpy()]
 
     def nearest(self, fitted: Map, words: QueryWords, targets: Array) -> Array:
-        """Each word's nearest among `targets`, or where `fitted` moves them if it does so."""
+        """Each word's nearest `targets`. A map that moves the targets searches the moved ones."""
         if fitted.moves_target:
             targets = unit(fitted.prepare_target(self.y))
         return top_k(unit(fitted.transform(self.x[words.rows])), targets, max(DEPTHS))[0]

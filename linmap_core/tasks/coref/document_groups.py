@@ -45,8 +45,9 @@ def group_documents(texts: Sequence[str], neighbours: Sequence[int]) -> list[Arr
         ties.eliminate_zeros()
         graph = networkx.from_scipy_sparse_array(ties)
         groups = np.arange(len(distinct))
-        for community in networkx.community.louvain_communities(graph, seed=0) if ties.nnz else ():
-            groups[list(community)] = min(community)
+        if ties.nnz:
+            for community in networkx.community.louvain_communities(graph, seed=0):
+                groups[list(community)] = min(community)
         found.append(groups[position])
     return found
 
@@ -60,16 +61,15 @@ def mention_groups(
     is the number under which the same-lemma rule does best on the mentions that are not scored.
     """
     tunable = "cluster" in items and not items["scored"].all()
-    fixed = neighbours or (None if tunable else UNTUNED_NEIGHBOURS)
-    candidates = (fixed,) if fixed else NEIGHBOURS
+    candidates = NEIGHBOURS if tunable and not neighbours else (neighbours or UNTUNED_NEIGHBOURS,)
     groups = np.zeros((len(candidates), len(items)), int)
     parts = items["split"].mask(items["scored"], "scored")
     for rows in items.groupby(parts).indices.values():
         document, ids = pd.factorize(items["doc_id"].iloc[rows])
         found = group_documents([texts[doc_id] for doc_id in ids], candidates)
         groups[:, rows] = np.array(found)[:, document] + groups.max() + 1
-    if fixed:
-        return groups[0], fixed
+    if len(candidates) == 1:
+        return groups[0], candidates[0]
     tuning = ~items["scored"].to_numpy()
     gold, lemmas = pd.factorize(items["cluster"][tuning])[0], items["lemma"][tuning]
     scores = [

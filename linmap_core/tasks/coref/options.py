@@ -101,11 +101,12 @@ class CorefOptions(Options):
         return _DEFAULTS | thesis | PRESETS.get(self.preset or "", {})
 
     def settled(self) -> dict[str, Any]:
-        """The `METHOD` options, with `none`, the default models and what a learner needs read."""
+        """The `METHOD` options as a run uses them. A cross-encoder adds its bi-encoder."""
         usual = () if self.vectors else DEFAULT_MODELS
         models = usual if self.models is None else self.models
         learn = set(self.learn or ())
-        learn |= {"bi-encoder"} if "cross-encoder" in learn else set()
+        if "cross-encoder" in learn:
+            learn.add("bi-encoder")
         return {name: getattr(self, name) for name in METHOD} | {
             "models": tuple(model for model in models if model != "none"),
             "learn": tuple(name for name in LEARNERS if name in learn),

@@ -41,7 +41,7 @@ class Results:
             evaluator.results.append(self._baseline(name, method, labels))
 
     def add_space(self, space: Embeddings, kind: Kind, has_cell: bool = True) -> None:
-        """One with a cell stands on the diagonal of the heat map."""
+        """Scores an unmapped space. With `has_cell`, it stands on the heat map's diagonal."""
         name = space.space.name
         end = name if has_cell else ""
         for clustering in self.clusterings:
@@ -49,7 +49,7 @@ class Results:
             self.evaluator.add(result, self._linked(clustering, _rows_of(space)))
 
     def add_map(self, fitted: FittedMap, source: Embeddings, target: Embeddings) -> None:
-        """Its result with every mention mapped, its mixed result, and the latter's control."""
+        """Scores a map with every mention mapped, then mixed, and then its shuffled control."""
         evaluator, is_mapped = self.evaluator, self.evaluator.items["mapped"].to_numpy()
         sources, targets = _rows_of(source), _rows_of(target)
 
@@ -189,7 +189,7 @@ def _with_mixed_score(result: Result, mixed: Result) -> Result:
 
 
 def _rows_of(space: Embeddings) -> VectorsOf:
-    """Asking for all the rows copies none."""
+    """Gives some rows of the space, with no copy where they are all of them."""
     return lambda rows: space.vectors if len(rows) == len(space) else space.vectors[rows]
 
 

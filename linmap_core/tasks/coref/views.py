@@ -128,11 +128,8 @@ def tree_of(study: Study, name: str) -> Tree:
 
 def predicted_clusters(selection: Selection) -> pd.Series:
     """A cluster number for each of `scored_mentions`, with their index."""
-    name, threshold, mentions = (
-        selection.name,
-        selection.threshold,
-        scored_mentions(selection.study),
-    )
+    name, threshold = selection.name, selection.threshold
+    mentions = scored_mentions(selection.study)
     if selection.result.scored_on:
         raise InputError(f"{name} found its own mentions. Export them with --predictions.")
     if selection.picked is not None and not -1 <= selection.picked <= 1:

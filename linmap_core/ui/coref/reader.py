@@ -85,7 +85,7 @@ def render(study: Study) -> None:
 
 
 def _open_document(selected: Selection, members: pd.Index | None) -> str:
-    """The one that the address names, or that of the selected mention or cluster, or the first."""
+    """The document that the address names, or else that of the selection, or else the first."""
     doc_ids = scored_mentions(selected.study)["doc_id"]
     if (doc_ids == address.get("document")).any():
         return address.get("document")
@@ -181,7 +181,8 @@ def _list_cluster(selected: Selection, members: pd.Index | None) -> None:
     if "cluster" in cluster:
         counts.append(counted(cluster["cluster"].nunique(), "gold cluster"))
     # The selected mention leads, so that it is in view however long the list is.
-    cluster = cluster.iloc[(members != selected.item).argsort(kind="stable")]
+    is_selected = members == selected.item
+    cluster = pd.concat([cluster[is_selected], cluster[~is_selected]])
     rows = [
         [in_sentence(item, _href_here(item=at, cluster=None), at == selected.item)]
         for at, item in cluster[paged(len(cluster), _SIDE_ROWS, "members")].iterrows()

@@ -155,9 +155,8 @@ def _offer(
         row, floor = tile[i], similarity[top + i, -1]
         for j in range(width):
             value = row[j]
-            if (value > floor or value > floors[j]) and component[members[i]] != component[
-                left + j
-            ]:
+            is_nearer = value > floor or value > floors[j]
+            if is_nearer and component[members[i]] != component[left + j]:
                 if value > floor:
                     floor = _insert(near[top + i], similarity[top + i], left + j, value)
                 if value > floors[j]:

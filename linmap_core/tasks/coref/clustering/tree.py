@@ -22,8 +22,8 @@ class Tree:
         # Rounding lets a cosine of exactly 0.6 or 1 tie with that threshold, as it does on paper.
         rounded = np.round(np.asarray(similarity, np.float64), 7)
         order = np.argsort(-rounded, kind="stable")
-        ends = (np.asarray(side, np.int64)[order] for side in (first, second))
-        return cls(size, next(ends), next(ends), rounded[order])
+        first, second = np.asarray(first, np.int64), np.asarray(second, np.int64)
+        return cls(size, first[order], second[order], rounded[order])
 
     def links_above(self, thresholds: float | Array) -> Array:
         return np.asarray(np.searchsorted(-self.similarity, np.negative(thresholds)))

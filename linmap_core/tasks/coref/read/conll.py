@@ -63,7 +63,7 @@ def read_conll(file: File, text: str, role: Role) -> list[Part]:
 
 
 def _linked_across_blocks(file: File, parts: list[Part]) -> list[Part]:
-    """Ids hold within a block, unless those that recur are too long to be a block's own count."""
+    """A cluster id holds within its block, unless most of the ids that recur are long numbers."""
     named = {(m.cluster or "", part.scope) for part in parts for m in part.mentions}
     recurring = sorted(name for name, count in Counter(n for n, _ in named).items() if count > 1)
     long = [name for name in recurring if _LONG_ID.search(name)]
@@ -89,7 +89,8 @@ def _blocks(file: File, text: str) -> Iterator[tuple[str, list[_Row]]]:
     lines = lines_of(text)
     head = [line.strip() for line in lines[:_SAMPLE] if line.strip()[:1] not in ("", "#")]
     # Between tabs, a word may be empty or hold a space.
-    tabbed = sum(line.count("\t") + 1 >= len(line.split()) for line in head) > len(head) / 2
+    with_tabs = [line for line in head if line.count("\t") + 1 >= len(line.split())]
+    tabbed = len(with_tabs) > len(head) / 2
     rows: list[_Row] | None = None
     name, names, sentence = "", set(), 0
     for number, raw in enumerate(lines, 1):
@@ -128,21 +129,25 @@ def _layout(file: File, rows: list[_Row]) -> _Layout:
     steps = [(a.cells, b.cells) for a, b in pairwise(rows) if a.sentence == b.sentence]
 
     def rises(at: int) -> int:
-        return sum(
-            a[at].isdecimal() and str(int(a[at][:18]) + 1) == b[at].lstrip("0")
-            for a, b in steps
-            if at < min(len(a), len(b))
-        )
+        """How often the column's number goes up by 1 from a token to the next."""
+        cells = [(a[at], b[at]) for a, b in steps if at < min(len(a), len(b))]
+        return sum(1 for a, b in cells if a.isdecimal() and str(int(a[:18]) + 1) == b.lstrip("0"))
 
     counter = max((at for at in (2, 4, 3, 1, 0) if at < width - 2), key=rises, default=None)
-    if counter is not None and 2 * rises(counter) >= len(steps):
-        if counter < 2:
-            return _Layout(counter + 1, 0 if counter else None)
-        return _Layout(counter + 1, counter - 2, counter - 1, 0 if counter > 2 else None)
-    if width > 1 and 2 * sum(a[0] != b[0] for a, b in steps) > len(steps):
-        layout = _Layout(0)
+    if counter is not None and rises(counter) >= len(steps) / 2:
+        if counter == 0:
+            return _Layout(word=1)
+        if counter == 1:
+            return _Layout(word=2, document=0)
+        topic = 0 if counter > 2 else None
+        return _Layout(word=counter + 1, document=counter - 2, division=counter - 1, topic=topic)
+    first_column_changes = [a for a, b in steps if a[0] != b[0]]
+    if width > 1 and len(first_column_changes) > len(steps) / 2:
+        layout = _Layout(word=0)
+    elif width > 4:
+        layout = _Layout(word=3, document=0, division=1)
     elif width > 2:
-        layout = _Layout(3, 0, 1) if width > 4 else _Layout(width - 2, 0)
+        layout = _Layout(word=width - 2, document=0)
     else:
         return _Layout()
     warn(
@@ -164,9 +169,9 @@ def _parts(file: File, block: str, rows: list[_Row], layout: _Layout) -> list[Pa
 
     # A part holds several sentences, or a whole document. Anything else numbers the sentences.
     steps = [(division(a), division(b), a.sentence != b.sentence) for a, b in pairwise(rows)]
-    by_sentence = any(a[0] == b[0] and a != b for a, b, _ in steps) and not any(
-        a == b and blank for a, b, blank in steps
-    )
+    changes_in_a_document = any(a[0] == b[0] and a != b for a, b, _ in steps)
+    spans_sentences = any(a == b and is_new_sentence for a, b, is_new_sentence in steps)
+    by_sentence = changes_in_a_document and not spans_sentences
 
     def document(row: _Row) -> str:
         doc_id, part = division(row) if layout.document is not None else (name, str(number))
@@ -197,15 +202,16 @@ def _gvc(file: File, blocks: dict[str, list[_Row]], role: Role) -> list[Part]:
         brackets.append([_checked(file, row, "".join(row.cells[3:4])) for row in rows])
     parts = _marked(parts, brackets)
     note = f"{file.name}: read as the Gun Violence Corpus, whose cluster ids hold across documents."
-    unlinked = sum(m.cluster == "0" for part in parts for m in part.mentions)
+    unlinked = sum(1 for part in parts for m in part.mentions if m.cluster == "0")
     if unlinked and role != "response":
         fate = "Each counts as a singleton" if role == "corpus" else "They count as one cluster"
         note += f" Its id 0 gathers {unlinked:,} mention(s) of no one event. {fate}."
     warn(note)
-    for part in parts if role == "corpus" else ():
-        part.mentions[:] = [
-            replace(m, cluster=None) if m.cluster == "0" else m for m in part.mentions
-        ]
+    if role == "corpus":
+        for part in parts:
+            part.mentions[:] = [
+                replace(m, cluster=None) if m.cluster == "0" else m for m in part.mentions
+            ]
     return parts
 
 
@@ -229,7 +235,8 @@ def _marked(parts: list[Part], brackets: list[list[list[Bracket]]]) -> list[Part
 
 def _last_cell(file: File, row: _Row, layout: _Layout) -> list[Bracket]:
     needed = 1 if layout.word is None else layout.word + 2
-    if len(row.cells) + int(row.open_ended) < needed:
+    cells = [*row.cells, ""] if row.open_ended else row.cells
+    if len(cells) < needed:
         raise InputError(
             f"{file}, {row.place}: {len(row.cells)} columns, but the other lines have their word "
             f"in column {needed - 1} and coreference after it. Fill in the line."

@@ -60,7 +60,9 @@ def _documents(file: File, text: str, role: Role) -> Iterator[_Document]:
     # Files with no document ids pair up by position, whatever they are called.
     stem = file.stem if role == "corpus" else "document"
     document, count, fields = _Document(stem), 0, ["eid"]
-    sentence, gap, multiword, first, last, gap_after = 0, " ", "", 0, 0, " "
+    sentence, gap = 0, " "
+    # The latest multiword token: its form, its first word's place, its last word's id, its gap.
+    multiword, first, last, gap_after = "", 0, 0, " "
     for number, line in enumerate(lines_of(text), 1):
         place, line = f"line {number}", line.strip()
         if line.startswith("#"):
@@ -80,7 +82,12 @@ def _documents(file: File, text: str, role: Role) -> Iterator[_Document]:
         if isinstance(node_id, int):
             document.nodes.append(len(document.tokens))
             document.tokens.append(Token(form, sentence, place, gap))
-            gap = space if node_id > last else gap_after if node_id == last else " "
+            if node_id > last:
+                gap = space
+            elif node_id == last:
+                gap = gap_after
+            else:
+                gap = " "
             # The words of a multiword token close up if they spell it: can + not, but not a + el.
             if node_id == last and "".join(t.word for t in document.tokens[first:]) == multiword:
                 later = document.tokens[first + 1 :]

@@ -27,7 +27,7 @@ from linmap_core.tasks.coref.read.ecbplus import holds_ecbplus, read_ecbplus
 from linmap_core.tasks.coref.read.formats import read_folder, reader_for
 from linmap_core.tasks.coref.read.jsonlines import read_jsonlines
 from linmap_core.tasks.coref.read.mention_table import read_mention_table
-from linmap_core.tasks.coref.read.tokens import Source, as_corpus
+from linmap_core.tasks.coref.read.tokens import TokenFile, as_corpus
 
 NAMES = ("demo", "ecbplus")
 
@@ -125,6 +125,6 @@ def _read(data: str, columns: Mapping[str, str] | None) -> Corpus:
         return read_mention_table(path, columns)
     if set(columns or ()).difference(VECTOR_ROLES):
         raise InputError(f"{path}: is not a mention table, so it has no columns. Drop --columns.")
-    corpus = as_corpus(path.name, [Source(reader(path, read_text(path), "corpus"))])
+    corpus = as_corpus(path.name, [TokenFile(reader(path, read_text(path), "corpus"))])
     order = "in the order of the text, not cluster by cluster" if reader is read_jsonlines else ""
     return replace(corpus, order=order)

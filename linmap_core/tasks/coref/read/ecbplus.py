@@ -15,7 +15,7 @@ from linmap_core.inputs.tables import read_table
 from linmap_core.inputs.text import File, read_text
 from linmap_core.tasks.coref.corpus import Corpus, Document, Mention
 from linmap_core.tasks.coref.read.parts import Token
-from linmap_core.tasks.coref.read.tokens import join_tokens, spans_of
+from linmap_core.tasks.coref.read.tokens import characters_of, join_tokens
 
 SENTENCE_LIST = "ECBplus_coreference_sentences.csv"
 DEV_TOPICS = frozenset({2, 5, 12, 18, 21, 23, 34, 35})
@@ -112,7 +112,7 @@ def _article(
         markable_id = markable.attrib["m_id"]
         found.append(
             (
-                spans_of((position[token] for token in anchors), spans),
+                characters_of((position[token] for token in anchors), spans),
                 clusters.get(markable_id, f"{file.stem}/m{markable_id}"),
                 "event" if markable.tag.startswith(("ACTION", "NEG_ACTION")) else "entity",
             )

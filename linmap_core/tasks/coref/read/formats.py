@@ -14,7 +14,7 @@ from linmap_core.inputs.text import File, ending, read_text
 from linmap_core.tasks.coref.read import conll, corefud, jsonlines, mention_json
 from linmap_core.tasks.coref.read.parts import Part, Role
 from linmap_core.tasks.coref.read.records import records
-from linmap_core.tasks.coref.read.tokens import Source
+from linmap_core.tasks.coref.read.tokens import TokenFile
 
 Reader = Callable[[File, str, Role], list[Part]]
 _JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"')
@@ -55,7 +55,7 @@ def files_by_format(path: Path) -> list[list[File]]:
     return [[file for file in every if file.name.lower().endswith(end)] for end in _ENDINGS]
 
 
-def read_folder(path: Path) -> list[Source]:
+def read_folder(path: Path) -> list[TokenFile]:
     """The tokenised files of a folder or zip, whose names give the splits and the types."""
     kinds = files_by_format(path)
     files = next(filter(None, kinds), [])
@@ -80,7 +80,7 @@ def read_folder(path: Path) -> list[Source]:
     splits = _named(path, list(found), _SPLITS, "name no split, while others do")
     types = _named(path, list(splits), _TYPES, "name no type of mention, while others do")
     sources = [
-        Source(reader(file, text, "corpus"), splits[file], types[file])
+        TokenFile(reader(file, text, "corpus"), splits[file], types[file])
         for file, (reader, text) in found.items()
         if file in types
     ]
@@ -88,7 +88,7 @@ def read_folder(path: Path) -> list[Source]:
 
 
 def _named(path: Path, files: list[File], names: Mapping[str, str], why: str) -> dict[File, str]:
-    """What each file's path names first. Where the files do not differ in that, all get ""."""
+    """Which of `names` stands first in each file's path. If all have the same, each gets ""."""
     words = "|".join(f"(?P<{name}>{pattern})" for name, pattern in names.items())
     pattern = re.compile(rf"(?<![a-z])(?:{words})(?![a-z])")
     paths = {file: Path(str(file)).relative_to(path).as_posix().lower() for file in files}
@@ -111,7 +111,7 @@ def _left_out(path: Path, files: list[File], kept: list[File], why: str) -> None
         )
 
 
-def _with_test(path: Path, sources: list[Source]) -> list[Source]:
+def _with_test(path: Path, sources: list[TokenFile]) -> list[TokenFile]:
     """CorefUD and PreCo keep their test annotations back."""
     marked = {source.split for source in sources if any(part.mentions for part in source.parts)}
     if "test" in marked or "dev" not in marked:

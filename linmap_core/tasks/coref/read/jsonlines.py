@@ -8,7 +8,7 @@ from linmap_core.context import warn
 from linmap_core.errors import InputError
 from linmap_core.inputs.text import File
 from linmap_core.tasks.coref.read.parts import Part, Role, Token, TokenMention, without_repeats
-from linmap_core.tasks.coref.read.records import Record, records
+from linmap_core.tasks.coref.read.records import JsonObject, records
 
 WORDS = ("sentences", "cased_words", "tokens")
 GOLD = ("clusters", "mention_clusters", "coref_chains")
@@ -37,7 +37,8 @@ def read_jsonlines(file: File, text: str, role: Role) -> list[Part]:
                 first, last = _span(record, span, starts, ends_after)
                 words = tuple(range(word_of[first], word_of[last] + 1))
                 mentions.append(TokenMention(words, str(cluster), record.place))
-                widths += [] if ends_after else [last - first + 1]
+                if not ends_after:
+                    widths.append(last - first + 1)
         name = _name(record) or f"{file.stem if role == 'corpus' else 'document'} {number}"
         parts.append(Part(file, name, f"{number}", dict(enumerate(tokens)), mentions))
     if len(widths) >= _ENOUGH_MENTIONS and min(widths) > 1:
@@ -48,14 +49,14 @@ def read_jsonlines(file: File, text: str, role: Role) -> list[Part]:
     return without_repeats(parts)
 
 
-def _name(record: Record) -> str:
+def _name(record: JsonObject) -> str:
     if not record.first(*_NAMES):
         return ""
     name, part = str(record.get(*_NAMES)), record.get("part_id")
     return f"{name}_{part}" if part and not record.first("doc_key") else name
 
 
-def _sentences(record: Record) -> list[list[str]]:
+def _sentences(record: JsonObject) -> list[list[str]]:
     name = record.first(*WORDS) or "sentences"
     value = record.fields.get(name)
     if name == "sentences" or (isinstance(value, list) and value and isinstance(value[0], list)):
@@ -63,7 +64,7 @@ def _sentences(record: Record) -> list[list[str]]:
     return [record.nested(name, str, 1, '["A", "fire", "."]')]
 
 
-def _tokens(record: Record, sentences: list[list[str]]) -> tuple[list[Token], Sequence[int]]:
+def _tokens(record: JsonObject, sentences: list[list[str]]) -> tuple[list[Token], Sequence[int]]:
     """The words, and the word of each token. BERT's files hold segments of subwords."""
     pieces = [piece for sentence in sentences for piece in sentence]
 
@@ -88,17 +89,23 @@ def _tokens(record: Record, sentences: list[list[str]]) -> tuple[list[Token], Se
     return tokens, word_of
 
 
-def _span(record: Record, span: list[int], starts: list[int], ends_after: bool) -> tuple[int, int]:
+def _span(
+    record: JsonObject, span: list[int], starts: list[int], ends_after: bool
+) -> tuple[int, int]:
     """The first and last token of [start, end], or of [sentence, start, end]."""
-    low, high = 0, starts[-1] if len(span) == 2 else 0
-    if len(span) == 3 and 0 <= span[0] < len(starts) - 1:
-        low, high = starts[span[0]], starts[span[0] + 1]
-    first, last = 0, 0
-    if high:
-        first, last = low + span[-2], low + (span[-1] - 1 if ends_after else span[-1])
+    if len(span) == 2:
+        within, low, high = "text", 0, starts[-1]
+    elif len(span) == 3 and 0 <= span[0] < len(starts) - 1:
+        within, low, high = "sentence", starts[span[0]], starts[span[0] + 1]
+    else:
+        raise record.error(
+            f"the span {span[:4]} lies outside its text. Write [start, end] or [sentence, start, "
+            "end], and count from 0."
+        )
+    first, last = low + span[-2], low + (span[-1] - 1 if ends_after else span[-1])
     if not low <= first <= last < high:
         raise record.error(
-            f"the span {span[:4]} is empty or lies outside its {'sentence' if span[2:] else 'text'}"
-            f". Count tokens from 0, and end a span {'after' if ends_after else 'at'} its last one."
+            f"the span {span} is empty or lies outside its {within}. Count tokens from 0, and end "
+            f"a span {'after' if ends_after else 'at'} its last one."
         )
     return first, last

@@ -20,7 +20,7 @@ from linmap_core.tasks.coref.read.parts import (
     lines_of,
     without_repeats,
 )
-from linmap_core.tasks.coref.read.records import Record, records
+from linmap_core.tasks.coref.read.records import JsonObject, records
 
 NUMBERS = ("tokens_number_context", "tokens_number", "tokens_numbers", "tokens_ids")
 _GOLD: tuple[str, ...] = ("coref_chain", "cluster_id")
@@ -96,14 +96,14 @@ def token_files(file: File) -> list[File]:
     return found
 
 
-def _document(record: Record) -> str:
+def _document(record: JsonObject) -> str:
     if not record.first("doc_id"):
         raise record.error("there is no doc_id. Give each mention the id of its document.")
     return str(record.get("doc_id")).removesuffix(".xml")
 
 
-def _fields(record: Record) -> dict[str, str]:
-    """Its fields as text, less its document's tokens, and an id that is kept as it stands."""
+def _fields(record: JsonObject) -> dict[str, str]:
+    """Its fields as text, without its context, or a `doc_id` that predictions repeat."""
     cells = {
         name: value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
         for name, value in record.fields.items()
@@ -111,27 +111,27 @@ def _fields(record: Record) -> dict[str, str]:
     }
     if cells.get("doc_id") == _document(record):
         del cells["doc_id"]
-    return {_whole(name): _whole(cell) for name, cell in cells.items()}
+    return {_without_surrogates(name): _without_surrogates(cell) for name, cell in cells.items()}
 
 
-def _whole(text: str) -> str:
+def _without_surrogates(text: str) -> str:
     """JSON can spell half of a surrogate pair, which no file can hold."""
     return text.encode(errors="replace").decode()
 
 
-def _numbers(record: Record) -> tuple[int, ...]:
+def _numbers(record: JsonObject) -> tuple[int, ...]:
     name = record.first(*NUMBERS) or "tokens_number"
     if not (numbers := record.nested(name, int, 1, "[4, 5]")):
         raise record.error(f"{name} is empty. List the tokens of the mention, such as [4, 5].")
     return tuple(sorted(set(numbers)))
 
 
-def _section(record: Record) -> str:
+def _section(record: JsonObject) -> str:
     """tokens_ids count through the document, and the others count within a sentence."""
     return "" if record.first(*NUMBERS) == "tokens_ids" else str(record.get("sent_id"))
 
 
-def _in_context(record: Record, document: str, parts: dict[tuple[str, str], Part]) -> Part:
+def _in_context(record: JsonObject, document: str, parts: dict[tuple[str, str], Part]) -> Part:
     """A document is its different contexts. Each is known by its letters, however they are cut."""
     words = record.nested("mention_context", str, 1, '["A", "fire", "."]')
     key = document, "\0".join(words)

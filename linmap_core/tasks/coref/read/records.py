@@ -15,7 +15,9 @@ _LIST = re.compile(r"\s*\[")
 
 
 @dataclass(frozen=True)
-class Record:
+class JsonObject:
+    """An object's fields, and its place in its file for messages."""
+
     file: File
     place: str
     fields: dict[str, Any]
@@ -45,8 +47,8 @@ class Record:
         return InputError(f"{self.file}, {self.place}: {message}")
 
 
-def records(file: File, text: str) -> Iterator[Record]:
-    """Each is parsed as it is asked for, so a look at the first costs little."""
+def records(file: File, text: str) -> Iterator[JsonObject]:
+    """The file's objects. Each is parsed when it is asked for, so the first comes quickly."""
     opening, number = _LIST.match(text), 0
     decoder = json.JSONDecoder(parse_float=_number, parse_constant=lambda _: None)
     at, end = opening.end() if opening else 0, len(text.rstrip())
@@ -64,7 +66,7 @@ def records(file: File, text: str) -> Iterator[Record]:
             ) from error
         if not isinstance(fields, dict):
             raise InputError(f'{file}, row {number}: not an object. Write it as {{"name": …}}.')
-        yield Record(file, f"row {number}", fields)
+        yield JsonObject(file, f"row {number}", fields)
 
 
 def _number(text: str) -> int | str:

@@ -19,7 +19,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
-class Source:
+class TokenFile:
     """A file's parts, and what its name says of their mentions."""
 
     parts: list[Part]
@@ -31,7 +31,7 @@ class Source:
 class _Placed:
     """A mention with its characters in a document. `prefix` makes its cluster's id unique."""
 
-    source: Source
+    source: TokenFile
     part: Part
     doc_id: str
     prefix: str
@@ -60,14 +60,14 @@ def join_tokens(tokens: Iterable[Token]) -> tuple[str, list[Span]]:
     return "".join(pieces), spans
 
 
-def spans_of(positions: Iterable[int], spans: Sequence[Span]) -> tuple[Span, ...]:
+def characters_of(positions: Iterable[int], spans: Sequence[Span]) -> tuple[Span, ...]:
     """The characters of each run of neighbouring tokens."""
     runs = groupby(enumerate(positions), lambda pair: pair[1] - pair[0])
     ends = ([position for _, position in run] for _, run in runs)
     return tuple((spans[run[0]][0], spans[run[-1]][1]) for run in ends)
 
 
-def as_corpus(title: str, sources: Sequence[Source]) -> Corpus:
+def as_corpus(title: str, sources: Sequence[TokenFile]) -> Corpus:
     """Mentions count file by file: as a file lists them, or else in the order of its text."""
     documents: dict[str, Document] = {}
     scopes: dict[Hashable, int] = {}
@@ -75,9 +75,9 @@ def as_corpus(title: str, sources: Sequence[Source]) -> Corpus:
     for number, source in enumerate(sources):
         found = []
         for part, doc_id, mentions in _added_documents(title, source, documents):
-            prefix = (
-                f"{scopes.setdefault((number, part.scope), len(scopes))}/" if part.scope else ""
-            )
+            prefix = ""
+            if part.scope:
+                prefix = f"{scopes.setdefault((number, part.scope), len(scopes))}/"
             found += [_Placed(source, part, doc_id, prefix, m, spans) for m, spans in mentions]
         placed += sorted(found, key=lambda one: one.mention.row)
     worded = [one for one in placed if one.spans]
@@ -92,10 +92,10 @@ def as_corpus(title: str, sources: Sequence[Source]) -> Corpus:
     kept: dict[Hashable, Mention] = {}
     repeats = []
     for row, one in enumerate(worded):
-        # Ids are stripped, so one that ends in a space cannot collide with the file's.
-        cluster = (
-            one.prefix + (one.mention.cluster or f"singleton {row + 1} ") if has_gold else None
-        )
+        cluster = None
+        if has_gold:
+            # Ids are stripped, so one that ends in a space cannot collide with the file's.
+            cluster = one.prefix + (one.mention.cluster or f"singleton {row + 1} ")
         mention = Mention(one.doc_id, one.spans, cluster, one.source.type, one.source.split, row)
         if kept.setdefault((one.doc_id, one.spans, mention.type), mention) is not mention:
             repeats.append(mention)
@@ -106,7 +106,7 @@ def as_corpus(title: str, sources: Sequence[Source]) -> Corpus:
 
 
 def _added_documents(
-    title: str, source: Source, documents: dict[str, Document]
+    title: str, source: TokenFile, documents: dict[str, Document]
 ) -> list[tuple[Part, str, list[tuple[TokenMention, tuple[Span, ...]]]]]:
     """Adds a file's documents to `documents`, and gives each with its id and its mentions.
 
@@ -147,10 +147,15 @@ def _text_and_spans(part: Part) -> tuple[str, list[tuple[TokenMention, tuple[Spa
         )
     position = {at: new for new, at in enumerate(worded)}
     mentions = [
-        (mention, spans_of((position[at] for at in mention.tokens if at in position), spans))
+        (mention, characters_of((position[at] for at in mention.tokens if at in position), spans))
         for mention in part.mentions
     ]
-    return text, sorted(mentions, key=lambda pair: pair[1] and (pair[1][0][0], pair[1][-1][1]))
+    return text, sorted(mentions, key=lambda pair: _extent(pair[1]))
+
+
+def _extent(spans: tuple[Span, ...]) -> Span:
+    """Where a mention starts and ends. One with no words comes before all others."""
+    return (spans[0][0], spans[-1][1]) if spans else (-1, -1)
 
 
 def _note(skipped: list[_Placed], why: str) -> None:

@@ -21,11 +21,8 @@ def best_matching(starts: Array, columns: Array, weights: Array, width: int) -> 
     u, v = np.zeros(rows), np.zeros(width)
     entry_of, row_of = np.full(rows, -1), np.full(width, -1)
     distance, seen_by, settled_by = np.zeros(width), np.full(width, -1), np.full(width, -1)
-    via_row, via_entry, settled = (
-        np.zeros(width, np.int64),
-        np.zeros(width, np.int64),
-        row_of.copy(),
-    )
+    via_row, via_entry = np.zeros(width, np.int64), np.zeros(width, np.int64)
+    settled = np.full(width, -1)
     heap = [(0.0, 0)]
     for root in range(rows):
         favourite = -1

@@ -69,16 +69,20 @@ def _shares(gold: Array, predicted: Array) -> dict[str, tuple[Array, ...]]:
     cell = _cells(gold, predicted)
     k, r, c = _sizes(gold), _sizes(predicted), _sizes(cell)
     similarity = ratio(2 * c, k + r)
-    links, entities = ratio(c - 1, c), _matched(gold, predicted, cell, similarity)
-    aligned, alike = _matched(gold, predicted, cell, c), ratio(similarity * entities, c)
-    lone = (k == 1) & (r == 1)
-    others = np.maximum(c - 1, 0)
+    # A mention counts once on each side that has it.
+    in_key, in_response = np.minimum(k, 1), np.minimum(r, 1)
+    links = ratio(c - 1, c)
+    alike = np.where(_matched(gold, predicted, cell, similarity), ratio(similarity, c), 0)
+    aligned = np.where(_matched(gold, predicted, cell, c), 1, 0)
+    # LEA gives a singleton one link, to itself.
+    is_lone, others = (k == 1) & (r == 1), np.maximum(c - 1, 0)
+    lea_p, lea_r = (np.where(is_lone, 1, ratio(others, size - 1)) for size in (r, k))
     return {
         "muc": (links, ratio(r - 1, r), links, ratio(k - 1, k)),
-        "b3": (ratio(c, r), r > 0, ratio(c, k), k > 0),
+        "b3": (ratio(c, r), in_response, ratio(c, k), in_key),
         "ceafe": (alike, ratio(1, r), alike, ratio(1, k)),
-        "ceafm": (aligned, r > 0, aligned, k > 0),
-        "lea": (ratio(others, r - 1) + lone, r > 0, ratio(others, k - 1) + lone, k > 0),
+        "ceafm": (aligned, in_response, aligned, in_key),
+        "lea": (lea_p, in_response, lea_r, in_key),
     }
 
 

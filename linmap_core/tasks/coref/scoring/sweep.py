@@ -55,14 +55,16 @@ def _counts(
     slot, columns, shared = np.empty(n, np.int64), np.empty(n, np.int64), np.empty(n)
     rows, counts = np.zeros(len(starts), np.int64), np.zeros((len(states), 3, 4))
     gold_sizes = np.diff(starts)
-    key_mentions, key_clusters = gold_sizes[gold_sizes >= smallest].sum(), 0
-    key_clusters += (gold_sizes >= smallest).sum()
+    counted = gold_sizes[gold_sizes >= smallest]
+    key_mentions, key_clusters = counted.sum(), len(counted)
     joined, alone = 0, n
     for state in range(len(states)):
         while joined < states[state]:
             a, b = root_of(parent, first[joined]), root_of(parent, second[joined])
             a, b = (a, b) if size[a] < size[b] else (b, a)
-            alone -= int(size[a] == 1) + int(size[b] == 1)
+            for end in (a, b):
+                if size[end] == 1:
+                    alone -= 1
             parent[a] = b
             size[b] += size[a]
             joined += 1

@@ -32,7 +32,8 @@ class Cut:
 
 
 class Thresholds(Protocol):
-    """
+    """Gives each result its threshold.
+
     rows: the items that tune, of which there may be none.
     basis: what a winner by `Cut.dev_score` was chosen on.
     """
@@ -41,14 +42,14 @@ class Thresholds(Protocol):
     basis: str
 
     def cut(self, result: Result, tree: Tree, dev_tree: Tree | None) -> Cut:
-        """For a result whose `tree` links the scored items, and `dev_tree` the `rows`."""
+        """The result's threshold. `tree` links the scored items, and `dev_tree` the `rows`."""
 
     def weight(self, result: Result, dev_trees: Mapping[float, Tree]) -> float:
         """A cross-encoder's weight, given a tree of the `rows` for each candidate."""
 
 
 class TunedThresholds:
-    """The dev mentions tune. With no dev split, the train mentions stand in."""
+    """Thresholds tuned on the dev mentions, or on the train mentions if there is no dev split."""
 
     def __init__(self, items: pd.DataFrame, options: CorefOptions) -> None:
         self._options, self._scored = options, items[items["scored"]]
@@ -80,11 +81,8 @@ class TunedThresholds:
 
     def _on_dev(self, tree: Tree) -> Cut:
         assert self._gold is not None
-        gold, given, singletons = (
-            self._gold[self.rows],
-            self._options.threshold,
-            self._options.singletons,
-        )
+        gold = self._gold[self.rows]
+        given, singletons = self._options.threshold, self._options.singletons
         if given is not None:
             return Cut(given, "given", score_labels(gold, tree.cut(given), singletons)[CONLL])
         threshold, score = best_threshold(sweep(tree, gold, singletons), tree.step())
@@ -92,7 +90,7 @@ class TunedThresholds:
 
 
 class InheritedThresholds:
-    """Those of an earlier study, unless one is `given` for all."""
+    """The thresholds of an earlier study, unless one is `given` for all results."""
 
     def __init__(self, earlier: Study, given: float | None) -> None:
         self._earlier, self._given = earlier, given

@@ -1,5 +1,6 @@
 """A small network that scores every span of a sentence, from its words' frozen vectors."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -56,16 +57,16 @@ class SpanNetwork(nn.Module):
 
     @torch.inference_mode()
     def probabilities(self, vectors: Array) -> Array:
-        """Of one sentence, shape (words, longest, types)."""
+        """The probability of each span of one sentence, shape (words, longest, types)."""
         logits, fits = self.eval()([torch.from_numpy(vectors)])
-        return np.asarray((logits.sigmoid() * fits[..., None]).numpy())
+        return np.asarray(logits.sigmoid().where(fits[..., None], 0).numpy())
 
 
 def train_network(vectors: Sequence[Array], marks: Sequence[Array], seed: int) -> SpanNetwork:
     """For each sentence, its words' vectors, and booleans in the shape of `probabilities`."""
     inputs, random = [torch.from_numpy(words) for words in vectors], np.random.default_rng(seed)
-    batches = -(-len(inputs) // SENTENCES_A_STEP)
-    epochs = range(max(EPOCHS, -(-FEWEST_STEPS // batches)))
+    batches = math.ceil(len(inputs) / SENTENCES_A_STEP)
+    epochs = range(max(EPOCHS, math.ceil(FEWEST_STEPS / batches)))
     steps = [at for _ in epochs for at in np.array_split(random.permutation(len(inputs)), batches)]
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)

@@ -124,7 +124,7 @@ def _results(
     systems: dict[str, tuple[list[Mention], Array]],
     options: CorefOptions,
 ) -> list[Result]:
-    """The pipeline's and the baseline's, over every span that either or the gold data has."""
+    """Scores the pipeline and the baseline on every span that they or the gold data have."""
     lists = [*(mentions for mentions, _ in systems.values()), gold]
     every = dict.fromkeys((m.doc_id, m.spans) for mentions in lists for m in mentions)
 

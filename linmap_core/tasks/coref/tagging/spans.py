@@ -14,7 +14,7 @@ from linmap_core.tasks.coref.mentions import sentence_starts
 
 LOWEST_SCORE, UNTUNED_THRESHOLD = 0.05, 0.35
 _THRESHOLDS = [step / 20 for step in range(1, 16)]
-MOST_WORDS = 120
+LONGEST_SENTENCE = 120
 # Chinese and Japanese have no spaces, so there each character is a word.
 _WORD = regex.compile(r"[\w--\p{Han}\p{Hiragana}\p{Katakana}]+|[^\s\p{C}]", regex.V1)
 _ABBREVIATION = regex.compile(r"\b\p{Lu}\p{Ll}{1,3}\. $")
@@ -47,14 +47,14 @@ Candidates = dict[Span, float]
 
 
 def sentences_of(documents: Mapping[str, Document]) -> list[Sentence]:
-    """Those in the annotated parts of each document. A very long one is cut into several."""
+    """The sentences in each document's annotated parts. A very long one is cut into several."""
     sentences = []
     for doc_id, document in documents.items():
         text = document.text
         for start, end in _stretches(document):
             found = list(_WORD.finditer(text, start, end))
-            for at in range(0, len(found), MOST_WORDS):
-                run = found[at : at + MOST_WORDS]
+            for at in range(0, len(found), LONGEST_SENTENCE):
+                run = found[at : at + LONGEST_SENTENCE]
                 words = tuple(normalize("NFKC", word[0]).translate(_STRAIGHT) for word in run)
                 if any(letter.isalnum() for word in words for letter in word):
                     sentences.append(Sentence(doc_id, tuple(word.span() for word in run), words))
@@ -72,7 +72,7 @@ def _stretches(document: Document) -> Iterator[tuple[int, int]]:
 
 
 def gold_spans(sentences: Sequence[Sentence], mentions: Iterable[Mention]) -> set[Span]:
-    """Those of the mentions that are whole words of one sentence, with no gap."""
+    """The spans of the mentions that are whole words of one sentence, with no gap."""
     starts, ends = {}, {}
     for number, sentence in enumerate(sentences):
         for word, (start, end) in enumerate(sentence.spans):
@@ -87,7 +87,7 @@ def gold_spans(sentences: Sequence[Sentence], mentions: Iterable[Mention]) -> se
 
 
 def chosen(candidates: Candidates, thresholds: Mapping[str, float], nested: bool) -> list[Span]:
-    """Those that reach their type's threshold, and clash with no likelier one of that type.
+    """The spans that reach their type's threshold and clash with no likelier one of that type.
 
     Two spans clash if they overlap, unless mentions may be `nested` and one lies within the other.
     """
@@ -113,7 +113,7 @@ def are_nested(gold: set[Span]) -> bool:
 def tuned_thresholds(
     candidates: Candidates, gold: set[Span], types: Sequence[str], nested: bool
 ) -> dict[str, float]:
-    """For each type, the one with the best F1 on these spans. Ties go to the usual one's side."""
+    """For each type, the threshold with the best F1. A tie goes to the nearest to the default."""
     # A higher threshold only drops the least likely, so one choice serves them all.
     kept = chosen(candidates, dict.fromkeys(types, 0), nested)
 
@@ -130,7 +130,7 @@ def tuned_thresholds(
 
 
 def as_mentions(sentences: Sequence[Sentence], spans: Iterable[Span]) -> list[Mention]:
-    """With no gold cluster, and in the test split."""
+    """The spans as test mentions with no gold cluster."""
     mentions = []
     for row, span in enumerate(spans):
         sentence = sentences[span.sentence]

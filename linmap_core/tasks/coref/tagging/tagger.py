@@ -108,8 +108,9 @@ class Tagger:
         encoder = WordEncoder.of(tagging.tagger_model)
         if encoder.identity != tagging.tagger_identity:
             raise InputError(
-                f"{tagging.tagger_model} is not the model that the study's tagger learned from: its "
-                "files differ. Restore that version, or make the study again with --find-mentions."
+                f"{tagging.tagger_model} is not the model that the study's tagger learned from: "
+                "its files differ. Restore that version, or make the study again with "
+                "--find-mentions."
             )
         names = (name for name in study.arrays if name.startswith(_PREFIX))
         weights = {name.removeprefix(_PREFIX): study.arrays[name] for name in names}

@@ -22,10 +22,11 @@ _MAP_PARTS, _PAIR_WEIGHTS = ("mean", "spread", "weights"), "pair_weights"
 
 @dataclass(frozen=True, eq=False)
 class Trained:
-    """
+    """What the learners that were asked for have learned.
+
     folders: the trained encoders, by their kind.
     linear: the learned map's arrays.
-    pair_weights: the pair scorer's.
+    pair_weights: the pair scorer's weights.
     """
 
     folders: dict[str, Path] = field(default_factory=dict)

@@ -4,6 +4,7 @@ A step compares the mentions of one predicted story, where the hard negatives ar
 entities train the encoders together, so a corpus's two runs share one training.
 """
 
+import math
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -116,7 +117,7 @@ class Trainer:
             for story in stories:
                 # Whole sentences stay together, since one pass serves all their mentions.
                 mixed = story[np.argsort(random.random(len(items))[sentences[story]], stable=True)]
-                parts += np.array_split(mixed, -(-len(story) // _MOST_MENTIONS_A_STEP))
+                parts += np.array_split(mixed, math.ceil(len(story) / _MOST_MENTIONS_A_STEP))
             parts = [parts[at] for at in random.permutation(len(parts))]
             if not self.options.group_documents:
                 # With no grouping to rely on, the model has to tell stories apart itself.

@@ -9,7 +9,7 @@ from linmap_core.tasks.coref.corpus import Document
 from linmap_core.tasks.coref.read.corpora import read_corpus
 from linmap_core.tasks.coref.tagging.finders import lemma_candidates, lexicon_of
 from linmap_core.tasks.coref.tagging.spans import (
-    MOST_WORDS,
+    LONGEST_SENTENCE,
     Span,
     are_nested,
     as_mentions,
@@ -32,7 +32,7 @@ def test_typeset_and_tokenised_text_have_the_same_words():
     assert words(typeset) == words(tokenised)
     assert words(typeset)[0] == 'Gov . Lee \' s " first " vote failed .'
     assert words("One fell.\nTwo rose.", ((10, 19),)) == ["Two rose ."]
-    assert [len(s.split()) for s in words("a " * (MOST_WORDS + 1))] == [MOST_WORDS, 1]
+    assert [len(s.split()) for s in words("a " * (LONGEST_SENTENCE + 1))] == [LONGEST_SENTENCE, 1]
 
 
 @given(st.text("ab .\n“é\u200b!A", max_size=60))
