@@ -123,7 +123,10 @@ def _parsed(text: str, place: str) -> Any:
     except UnicodeEncodeError as error:
         raise InputError(f"{place}: holds half of a \\u surrogate pair. Remove it.") from error
     except ValueError as error:
-        raise InputError(f"{place}: not valid JSON ({error}). Write one object a line.") from error
+        raise InputError(
+            f"{place}: not valid JSON by itself ({error}). Write one object a line, or an array of "
+            "objects."
+        ) from error
     return value
 
 

@@ -90,8 +90,8 @@ def of_words(
             damaged += sum(1 for word in words if "\ufffd" in word)
         if rows not in (None, count):
             raise InputError(
-                f"{name}: its first line promises {rows:,} vectors of {width:,} values, and it "
-                f"holds {count:,}. Copy it again, or mend that line."
+                f"{name}: its first line promises {rows:,} vectors, and it holds {count:,}. Copy "
+                "it again, or mend that line."
             )
         if damaged:
             warn(
