@@ -78,3 +78,16 @@ def test_vectors_in_the_datas_own_file_belong_to_their_rows(tmp_path):
     frame.to_csv(path := tmp_path / "t.csv", index=False)
     some = Rows("t", 2, texts=["same", "same"], source=str(path), numbers=np.array([3, 9]))
     assert join(some, [load_vectors(path)])[0].tolist() == [1, 7]
+
+
+@pytest.mark.parametrize("name", ["ids", "index", "doc_id", "skus"])
+def test_an_npz_file_is_joined_by_id_as_a_table_is(tmp_path, name):
+    np.savez(tmp_path / "v.npz", vectors=X[::-1], shape=X.shape, **{name: np.int64(IDS[::-1])})
+    file = load_vectors(tmp_path / "v.npz")
+    np.testing.assert_array_equal(file.matrix[join(ROWS, [file])[0]], X)
+
+
+def test_an_npz_file_with_too_few_ids_is_refused(tmp_path):
+    np.savez(tmp_path / "v.npz", vectors=X, ids=IDS[1:])
+    with pytest.raises(InputError, match="has 11 ids for 12 vectors"):
+        load_vectors(tmp_path / "v.npz")

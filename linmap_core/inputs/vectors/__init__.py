@@ -211,7 +211,7 @@ def _open_file(path: Path, columns: Mapping[str, str], keys: bool) -> VectorFile
     if kind == ".npy":
         return arrays.open_npy(path)
     if kind == ".npz":
-        return arrays.open_npz(path, columns.get("vector"))
+        return arrays.open_npz(path, columns)
     if kind == ".safetensors":
         return arrays.open_safetensors(path, columns.get("vector"))
     # Word vectors have no agreed endings: .bin, .txt, .vec and .w2v each hold several formats.

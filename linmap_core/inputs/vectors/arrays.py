@@ -1,24 +1,33 @@
 """Vectors saved as arrays: .npy, .npz, safetensors and .fvecs."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 from numpy.lib import format as npy
 
 from linmap_core.errors import InputError
 from linmap_core.inputs import limits
 from linmap_core.inputs.archives import open_zip
-from linmap_core.inputs.batches import BATCH_BYTES, BATCH_ROWS, listed
+from linmap_core.inputs.batches import BATCH_BYTES, BATCH_ROWS, open_table
 from linmap_core.inputs.grids import as_cell, column_key
-from linmap_core.inputs.vectors.columns import TEXT_NAMES, WORD_NAMES, the_vectors
+from linmap_core.inputs.tables import first_cells
+from linmap_core.inputs.vectors.columns import (
+    ID_NAMES,
+    TEXT_NAMES,
+    WORD_NAMES,
+    key_columns,
+    the_vectors,
+)
 from linmap_core.inputs.vectors.files import VectorBatch, VectorFile, finite
 from linmap_core.spaces import Array
 
-_ID_NAMES = ("id", "ids", "index")
+_KEY_NAMES = {column_key(name) for name in ("id", *ID_NAMES, *WORD_NAMES, *TEXT_NAMES)}
 # The type of the values in the formats of FAISS's benchmarks.
 VECS = {".fvecs": "<f4", ".ivecs": "<i4", ".bvecs": "u1"}
 
@@ -42,11 +51,6 @@ def of_matrix(
         )
     rows, width = matrix.shape
     keys = {column: cells for column, cells in (("id", ids), ("word", words)) if cells is not None}
-    for column, cells in keys.items():
-        if len(cells) != rows:
-            raise InputError(
-                f"{name}: has {len(cells):,} {column}s for {rows:,} vectors. Give one a row."
-            )
     schema = pa.schema(dict.fromkeys(keys, pa.string()))
 
     def batches() -> Iterator[VectorBatch]:
@@ -108,11 +112,10 @@ def open_vecs(path: Path) -> VectorFile:
     return of_matrix(str(path), mapped(), mapped_anew=mapped)
 
 
-def open_npz(path: Path, chosen: str | None) -> VectorFile:
+def open_npz(path: Path, columns: Mapping[str, str]) -> VectorFile:
+    """The arrays beside the matrix give ids and words as a table's columns would."""
     arrays = {}
     with open_zip(path, str(path), limits.VECTOR_BYTES) as archive:
-        if any(name.endswith(".pkl") for name in archive.namelist()):
-            raise pickled(path)
         for entry in archive.infolist():
             if entry.filename.endswith(".npy"):
                 with archive.open(entry) as stream:
@@ -121,17 +124,25 @@ def open_npz(path: Path, chosen: str | None) -> VectorFile:
                     stream.seek(0)
                     arrays[entry.filename[:-4]] = npy.read_array(stream, allow_pickle=False)
     matrices = [name for name, array in arrays.items() if array.ndim == 2]
+    chosen = columns.get("vector")
     matrix = arrays[chosen if chosen in matrices else the_vectors(str(path), matrices)]
-    ids = [name for name in _ID_NAMES if name in arrays and arrays[name].ndim == 1]
-    texts = [n for n, a in arrays.items() if a.ndim == 1 and a.dtype.kind in "US" and n not in ids]
-    words = [name for name in texts if column_key(name) in (*WORD_NAMES, *TEXT_NAMES, "tokens")]
-    if not ids and len(words := words or texts) > 1:
-        raise InputError(f"{path}: has several lists of strings ({listed(words)}). Call one 'ids'.")
-
-    def cells(names: list[str]) -> list[str] | None:
-        return [as_cell(value) for value in arrays[names[0]].tolist()] if names else None
-
-    return of_matrix(str(path), matrix, cells(ids), cells(words))
+    flat = {name: array for name, array in arrays.items() if array.ndim == 1}
+    for name, array in flat.items():
+        if len(array) != len(matrix) and column_key(name) in _KEY_NAMES:
+            raise InputError(
+                f"{path}: has {len(array):,} {name} for {len(matrix):,} vectors. Give one a row."
+            )
+    beside = pd.DataFrame(
+        {name: array for name, array in flat.items() if len(array) == len(matrix)}
+    )
+    if beside.empty:
+        return of_matrix(str(path), matrix)
+    table = replace(open_table(beside), name=str(path))
+    found = key_columns(table, first_cells(table, next(table.batches()).columns), columns)
+    ids, words = (
+        [*map(as_cell, flat[name].tolist())] if name else None for name in (found.ids, found.words)
+    )
+    return replace(of_matrix(str(path), matrix, ids, words), id_candidates=[*found.candidates])
 
 
 def open_safetensors(path: Path, chosen: str | None) -> VectorFile:

@@ -112,9 +112,7 @@ def of_table(table: TableFile, columns: Mapping[str, str], keys: bool) -> Vector
         width = len(values)
     used = {*values, *lists}
     rest = {name: cells for name, cells in sample.items() if name not in used}
-    found = _key_columns(table, rest, given) if keys else KeyColumns()
-    if columns.get("vector_id") == "":
-        found = KeyColumns(words=found.words)
+    found = key_columns(table, rest, columns) if keys else KeyColumns()
     is_index = found.ids in _unnamed(table)
 
     def batches() -> Iterator[VectorBatch]:
@@ -282,7 +280,14 @@ def _without_counts(names: list[str], sample: Sample) -> list[str]:
     return names[kept[0] : kept[-1] + 1]
 
 
-def _key_columns(table: TableFile, rest: Sample, given: Mapping[str, str | None]) -> KeyColumns:
+def key_columns(table: TableFile, rest: Sample, columns: Mapping[str, str]) -> KeyColumns:
+    """Which of the columns in `rest`, which hold no vectors, have the ids and the words."""
+    given = {role: table.find(name) for role, name in columns.items() if name}
+    found = _named_or_only(table, rest, given)
+    return KeyColumns(words=found.words) if columns.get("vector_id") == "" else found
+
+
+def _named_or_only(table: TableFile, rest: Sample, given: Mapping[str, str | None]) -> KeyColumns:
     """Columns known by their names, or else the row labels, or else the only candidate."""
     taken = [name for name in table.fields if name not in rest]
     ids = given.get("vector_id") or given.get("id")
