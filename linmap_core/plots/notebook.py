@@ -25,7 +25,7 @@ _WIDGET_STYLE = """:host {
   display: block; padding: 8px; color: var(--st-text-color);
 }
 .linmap .linked { --plots: 440px; }
-.linmap .pairs { height: 170px; }
+.linmap .pairs { height: 184px; }
 """
 
 
@@ -96,7 +96,7 @@ class LinkedView(AnyWidget):
     result = traitlets.Unicode().tag(sync=True)
     threshold = traitlets.CFloat(None, allow_none=True).tag(sync=True)
     _view = traitlets.Dict().tag(sync=True)
-    _spaces = traitlets.List().tag(sync=True)
+    _spaces: Any = traitlets.List().tag(sync=True)
     _esm = f"const STYLE = {json.dumps(_WIDGET_STYLE + web_files('live.css'))};\n" + web_files(
         *LINKED, "widget.js"
     )

@@ -21,7 +21,7 @@ from linmap_core.tasks.task import Task
 # These belong to one run, as do its files. Other options come from the study, unless given.
 _NOT_INHERITED = ("models", "name", "device", "scheduler", "model_folder")
 # Any other change would leave the stored vectors or splits at odds with the options.
-_MAY_CHANGE = (*_NOT_INHERITED, "maps", "precision", "columns")
+_MAY_CHANGE = (*_NOT_INHERITED, "maps", "precision", "columns", "compact")
 
 
 def study_to_extend(task: Task[Any], data: Any) -> Study | None:

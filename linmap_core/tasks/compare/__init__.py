@@ -69,7 +69,7 @@ TASK = Task(
         "shuffled": "The same kind of map, fitted on shuffled pairs: the median of five draws.",
         "same spelling": "Translates each word as itself.",
     },
-    extension_options=("vectors", "steps", "layers"),
+    extension_options=("vectors", "steps", "layers", "limit", "seed", "protocol"),
     reads_other_studies=True,
     data_sets={"demo": "Demo sentences", "sib200": "SIB-200 (Assamese and Bengali)"},
     columns=(("text",), ("id", "label", "split", "translation")),

@@ -1,6 +1,7 @@
 """The maps between a run's spaces, their controls, and the mixed spaces that judge them."""
 
 from collections.abc import Mapping
+from copy import deepcopy
 from dataclasses import dataclass
 from itertools import combinations, permutations
 from typing import cast
@@ -107,7 +108,7 @@ def _shared_maps(
         if a in words and b in words:
             shared = SharedMap().fit(words[a], words[b])
         elif extended and (name := mapped_name(a, b, "shared")) in extended.maps:
-            shared = cast(SharedMap, extended.judged_map(name))
+            shared = cast(SharedMap, deepcopy(extended.judged_map(name)))
         else:
             shared = SharedMap().fit(spaces[a][rows], spaces[b][rows])
         # A study has no words to fit this map on again, so even a compact one keeps the weights.
