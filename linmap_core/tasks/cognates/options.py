@@ -11,7 +11,9 @@ _DEFAULT_MODELS = ("mbert", "xlm-r", "labse")
 @dataclass(frozen=True, kw_only=True)
 class CognateOptions(Options):
     data: Any = option(
-        None, "demo, iecor, a word-pair table, or a CLDF or LingPy word list.", holds="files"
+        None,
+        "demo, iecor, a word-pair table, a CLDF or LingPy word list, or a study to add models to.",
+        holds="files",
     )
     models: tuple[str, ...] | None = models_option(
         "By default, mbert, xlm-r and labse. Give none for none."

@@ -38,8 +38,8 @@ PRESETS: dict[str, dict[str, Any]] = {
 class CorefOptions(Options):
     data: Any = option(
         None,
-        "demo, ecbplus, a mention table, a corpus as it is published, or with --using plain "
-        "articles.",
+        "demo, ecbplus, a mention table, a corpus as it is published, a study to add models to, or "
+        "with --using plain articles.",
         holds="files",
     )
     models: tuple[str, ...] | None = models_option(f"By default, {' and '.join(DEFAULT_MODELS)}.")

@@ -19,7 +19,7 @@ class RetrievalOptions(Options):
     data: Any = option(
         None,
         "A table of texts, with or without labels, a folder or zip in BEIR's layout, demo, "
-        "banking77, xquad or xquad-sentences.",
+        "banking77, xquad, xquad-sentences, or a study to add models to.",
         holds="files",
     )
     models: tuple[str, ...] | None = models_option(
