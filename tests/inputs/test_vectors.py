@@ -39,6 +39,7 @@ def bfloat16(path):
 
 WITH_WORDS = {
     "v.npz": lambda p: np.savez_compressed(p, words=WORDS, vectors=MATRIX, other=MATRIX + 1),
+    "counts.npz": lambda p: np.savez(p, entries=WORDS, counts=[9, 7, 4, 2], vectors=MATRIX),
     "lists.parquet": lambda p: pd.DataFrame({"word": WORDS, "e": list(MATRIX)}).to_parquet(p),
     "wide.parquet": lambda p: pd.DataFrame(MATRIX, WORDS, list("abc")).assign(n=1).to_parquet(p),
     "v.vec": lambda p: p.write_bytes(f"4 3\n{LINES}".encode()),

@@ -27,7 +27,7 @@ from linmap_core.inputs.vectors.columns import (
 from linmap_core.inputs.vectors.files import VectorBatch, VectorFile, finite
 from linmap_core.spaces import Array
 
-_KEY_NAMES = {column_key(name) for name in ("id", *ID_NAMES, *WORD_NAMES, *TEXT_NAMES)}
+_KEY_NAMES = {column_key(name) for name in ("id", "index", *ID_NAMES, *WORD_NAMES, *TEXT_NAMES)}
 # The type of the values in the formats of FAISS's benchmarks.
 VECS = {".fvecs": "<f4", ".ivecs": "<i4", ".bvecs": "u1"}
 
@@ -127,14 +127,17 @@ def open_npz(path: Path, columns: Mapping[str, str]) -> VectorFile:
     chosen = columns.get("vector")
     matrix = arrays[chosen if chosen in matrices else the_vectors(str(path), matrices)]
     flat = {name: array for name, array in arrays.items() if array.ndim == 1}
-    for name, array in flat.items():
-        if len(array) != len(matrix) and column_key(name) in _KEY_NAMES:
+    named = [name for name in flat if column_key(name) in _KEY_NAMES]
+    for name in named:
+        if len(flat[name]) != len(matrix):
             raise InputError(
-                f"{path}: has {len(array):,} {name} for {len(matrix):,} vectors. Give one a row."
+                f"{path}: has {len(flat[name]):,} {name} for {len(matrix):,} vectors. Give one "
+                "a row."
             )
-    beside = pd.DataFrame(
-        {name: array for name, array in flat.items() if len(array) == len(matrix)}
-    )
+    fitting = [name for name in flat if len(flat[name]) == len(matrix)]
+    strings = [name for name in fitting if flat[name].dtype.kind in "US"]
+    # Beside strings, an array of numbers under any other name holds counts or labels.
+    beside = pd.DataFrame({name: flat[name] for name in (named + strings if strings else fitting)})
     if beside.empty:
         return of_matrix(str(path), matrix)
     table = replace(open_table(beside), name=str(path))
