@@ -8,8 +8,8 @@ import pandas as pd
 
 from linmap_core.encoders import parse_model, stored_model
 from linmap_core.errors import InputError
+from linmap_core.files import DEMO_INPUTS
 from linmap_core.inputs.batches import Data, open_texts
-from linmap_core.inputs.demo_news import CREDIT, read_articles
 from linmap_core.inputs.join import Rows
 from linmap_core.inputs.registry import DATA_SETS, data_folder
 from linmap_core.inputs.tables import like_ids, read_table
@@ -18,6 +18,7 @@ from linmap_core.study import Study, open_study
 NAMES = ("demo", "sib200")
 REQUIRED = ("text",)
 OPTIONAL = ("id", "label", "split", "translation")
+_DEMO_CREDIT = "Demo news: model-written and model-labelled articles on invented incidents"
 # What a study's items call these columns.
 ITEM_COLUMNS = {"text": "label", "label": "category", "translation": "context"}
 
@@ -82,10 +83,8 @@ def _of_table(title: str, source: Data, columns: Mapping[str, str]) -> Texts:
 
 
 def _demo() -> Texts:
-    rows = [(line, a.topic, a.id) for a in read_articles() for line in a.text.split("\n")]
-    return Texts(
-        "Demo sentences", pd.DataFrame(rows, columns=["text", "label", "group"]), (CREDIT,)
-    )
+    table = read_table(DEMO_INPUTS / "sentences.csv", ["text", "label", "group"])
+    return Texts("Demo sentences", table.frame.reset_index(drop=True).astype(str), (_DEMO_CREDIT,))
 
 
 def _sib200() -> Texts:
