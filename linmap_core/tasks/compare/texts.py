@@ -12,7 +12,7 @@ from linmap_core.files import DEMO_INPUTS
 from linmap_core.inputs.batches import Data, open_texts
 from linmap_core.inputs.join import Rows
 from linmap_core.inputs.registry import DATA_SETS, data_folder
-from linmap_core.inputs.tables import like_ids, read_table
+from linmap_core.inputs.tables import read_table
 from linmap_core.study import Study, open_study
 
 NAMES = ("demo", "sib200")
@@ -25,7 +25,8 @@ ITEM_COLUMNS = {"text": "label", "label": "category", "translation": "context"}
 
 @dataclass(frozen=True, eq=False)
 class Texts:
-    """
+    """The rows on which spaces are compared.
+
     rows: `text`, and any of `translation`, `label`, `group` and `split`.
     languages: what to call `text` and `translation`, when there are both.
     models: the models that the texts came with.
@@ -67,19 +68,12 @@ def _of_table(title: str, source: Data, columns: Mapping[str, str]) -> Texts:
     file = open_texts(source, [text, text.partition(".")[0]])
     # A second language changes what is compared, so its column has to be asked for.
     table = read_table(file, REQUIRED, OPTIONAL, columns={"translation": "", **columns})
-    rows = pd.DataFrame({name: table.strings(name, blank=True) for name in table.frame})
+    names = [name for name in table.frame if name != "id"]
+    rows = pd.DataFrame({name: table.strings(name, blank=True) for name in names})
     if "split" in table:
         rows["split"] = table.splits()
-    origin = Rows(
-        table.name,
-        len(table),
-        rows.pop("id").tolist() if "id" in table else None,
-        source=source,
-        numbers=table.frame.index.to_numpy(),
-        id_candidates=[] if "id" in table or "id" in columns else like_ids(table.unused),
-    )
     languages = (text, columns.get("translation", "translation"))
-    return Texts(title, rows, languages=languages, origin=origin)
+    return Texts(title, rows, languages=languages, origin=Rows.of(table, source, columns))
 
 
 def _demo() -> Texts:
