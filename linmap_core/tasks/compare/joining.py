@@ -15,7 +15,7 @@ from linmap_core.tasks.compare.texts import Texts
 
 
 @dataclass(frozen=True, eq=False)
-class Given:
+class GivenVectors:
     """A file's vectors, which may lie on disk, and the row in them of each text."""
 
     vectors: Array
@@ -27,7 +27,7 @@ def common_rows(
     files: Mapping[str, Source],
     need_text: bool,
     columns: Mapping[str, str] | None = None,
-) -> tuple[Texts, dict[str, Given]]:
+) -> tuple[Texts, dict[str, GivenVectors]]:
     """The texts that every file has a vector for, each once. What is dropped is counted."""
     loaded = {name: load_vectors(source, name, columns) for name, source in files.items()}
     if texts is None:
@@ -51,7 +51,7 @@ def common_rows(
         if count := int((keep & dropped).sum()):
             warn(f"{count:,} of {len(sides):,} rows {reason}, and were left out.")
         keep &= ~dropped
-    given = {name: Given(loaded[name].matrix, places[name][keep]) for name in loaded}
+    given = {name: GivenVectors(loaded[name].matrix, places[name][keep]) for name in loaded}
     return replace(texts, rows=texts.rows[keep].reset_index(drop=True)), given
 
 

@@ -24,14 +24,14 @@ from linmap_core.spaces import Array, Embeddings, Space, by_name, mapped_name
 from linmap_core.study import MapRecord, Study
 from linmap_core.study.records import Presentation
 from linmap_core.study.views import Items, Layers
-from linmap_core.tasks.compare.joining import Given, common_rows
+from linmap_core.tasks.compare.joining import GivenVectors, common_rows
 from linmap_core.tasks.compare.options import FEWEST_ROWS, CompareOptions
 from linmap_core.tasks.compare.scoring import (
     MOST_CONTROL_ROWS,
     PAIRS_NOTE,
     Maps,
     PairCosines,
-    Prepared,
+    PreparedSpace,
     score_maps,
 )
 from linmap_core.tasks.compare.texts import ITEM_COLUMNS, Texts, read_texts, texts_in
@@ -46,7 +46,7 @@ MOST_LAYER_ROWS = 2000
 
 
 @dataclass(frozen=True, eq=False)
-class Spaces:
+class JoinedSpaces:
     """Each space by its name, and its row for each row of the data. Vectors may lie on disk."""
 
     embeddings: Mapping[str, Embeddings]
@@ -147,7 +147,7 @@ def _texts_and_models(options: CompareOptions) -> tuple[Texts | None, Sequence[s
     return texts, texts.models[: 2 if options.layers else None] or usual
 
 
-def _rows_of_study(study: Study, options: CompareOptions) -> tuple[Texts, dict[str, Given]]:
+def _rows_of_study(study: Study, options: CompareOptions) -> tuple[Texts, dict[str, GivenVectors]]:
     """As `common_rows`. The study's spaces that no model made come before the new files."""
     if study.settings.get("dictionary"):
         refuse(study, "translates words by a dictionary")
@@ -165,7 +165,7 @@ def _rows_of_study(study: Study, options: CompareOptions) -> tuple[Texts, dict[s
     encodings = _encodings(texts, options.models or (), len(study.embeddings), options.layers)
     encoded = {name for name, _, _ in encodings}
     from_files = {
-        n: Given(e.vectors, rows) for n, e in study.embeddings.items() if n not in encoded
+        n: GivenVectors(e.vectors, rows) for n, e in study.embeddings.items() if n not in encoded
     }
     return texts, from_files | given
 
@@ -198,18 +198,18 @@ def _check_rows(rows: pd.DataFrame) -> None:
 
 
 def _spaces(
-    encoded: list[Embeddings], given: Mapping[str, Given], rows: int, compact: bool
-) -> Spaces:
+    encoded: list[Embeddings], given: Mapping[str, GivenVectors], rows: int, compact: bool
+) -> JoinedSpaces:
     for space in encoded:
         check_varied(space.space.name, space.vectors)
     named = by_name([*encoded, *(Embeddings(Space(n), g.vectors) for n, g in given.items())])
-    return Spaces(
+    return JoinedSpaces(
         {name: space.halved() if compact else space for name, space in named.items()},
         {name: given[name].rows[:rows] if name in given else np.arange(rows) for name in named},
     )
 
 
-def _repeats(texts: Texts, spaces: Spaces) -> Array:
+def _repeats(texts: Texts, spaces: JoinedSpaces) -> Array:
     """A group for each row, shared by rows with nearly one text, or one vector in any space."""
     keys = [
         repeat_groups(vectors=[spaces.embeddings[name].vectors[: places.max() + 1]])[places]
@@ -242,14 +242,14 @@ def _split(rows: pd.DataFrame, groups: Array, seed: int) -> tuple[Array, Array]:
 
 
 def _prepared(
-    spaces: Spaces, maps: Maps, fit_rows: Array, test: Array, seed: int
-) -> dict[str, Prepared]:
+    spaces: JoinedSpaces, maps: Maps, fit_rows: Array, test: Array, seed: int
+) -> dict[str, PreparedSpace]:
     steps_of = {target: fitted.target_steps_ for (_, target, _), fitted in maps.items()}
     control, averaged = (sample(fit_rows, n, seed) for n in (MOST_CONTROL_ROWS, MOST_KEPT_TRAIN))
     prepared = {}
     for name in spaces.embeddings:
         steps, raw_test = steps_of[name], spaces.vectors(name, test)
-        prepared[name] = Prepared(
+        prepared[name] = PreparedSpace(
             raw_test,
             test=steps(raw_test),
             control=steps(spaces.vectors(name, control)),

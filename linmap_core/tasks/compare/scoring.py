@@ -30,7 +30,7 @@ _MOST_PAIRS = 2000
 
 
 @dataclass(frozen=True, eq=False)
-class Prepared:
+class PreparedSpace:
     """What scoring needs of one space. All but `raw_test` have been through the run's steps.
 
     control: the training rows on which the shuffled control is fitted.
@@ -78,7 +78,7 @@ class PairCosines:
 
 def score_maps(
     maps: Maps,
-    spaces: Mapping[str, Prepared],
+    spaces: Mapping[str, PreparedSpace],
     resamples: Resamples,
     cosines: PairCosines,
     options: CompareOptions,
@@ -124,7 +124,7 @@ def _target_of(fitted: Map, vectors: Array, usual: Target) -> Target:
 
 
 def _tuned_on_noise(
-    method: str, source: Prepared, target: Prepared, options: CompareOptions
+    method: str, source: PreparedSpace, target: PreparedSpace, options: CompareOptions
 ) -> Map:
     """The control's parameters. Those tuned on true pairs would overfit noise, and flatter R².
 

@@ -9,7 +9,8 @@ from linmap_core.inputs.join import Rows
 
 @dataclass(frozen=True)
 class Mention:
-    """
+    """A stretch of a document that refers to an event or an entity.
+
     spans: character pieces in order, end exclusive. A mention with a gap has several.
     cluster: the gold cluster, unique across the corpus. None if the corpus has no gold clusters.
     type: "event", "entity", or "" if unknown.
@@ -38,11 +39,12 @@ class Document:
 
 @dataclass(frozen=True)
 class Corpus:
-    """
+    """Documents with their mentions, as they were read.
+
     repeats: the rows of the input that were dropped because they repeat a span.
     given_splits: whether the data came with its own splits.
     order: how its mentions are counted, where the input leaves that open.
-    own_columns: the input's columns or fields but for its texts, row for row.
+    user_columns: the input's columns or fields other than its texts, row for row.
     table_rows: where it came from a table, that table's rows and their ids.
     """
 
@@ -53,7 +55,7 @@ class Corpus:
     repeats: list[Mention] = field(default_factory=list)
     given_splits: bool = True
     order: str = ""
-    own_columns: pd.DataFrame | None = field(default=None, compare=False)
+    user_columns: pd.DataFrame | None = field(default=None, compare=False)
     table_rows: Rows | None = field(default=None, compare=False)
 
     def rows(self) -> Rows:

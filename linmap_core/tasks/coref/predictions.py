@@ -17,7 +17,7 @@ from linmap_core.study import Selection, Study
 from linmap_core.tasks.coref.views import (
     Documents,
     FoundMentions,
-    OwnColumns,
+    UserColumns,
     predicted_clusters,
     scored_mentions,
 )
@@ -74,7 +74,7 @@ def _mentions(selection: Selection) -> pd.DataFrame:
     if "cluster" in mentions:
         # The names that linmap gave to singletons end in a space, which no input's do.
         table["gold_cluster"] = mentions["cluster"].mask(mentions["cluster"].str.endswith(" "), "")
-    if given := OwnColumns.find(selection.study):
+    if given := UserColumns.find(selection.study):
         for column, cells in given.frame.iloc[mentions.index].items():
             heading = str(column)
             if column_key(heading) == "cluster" and cells.equals(table.get("gold_cluster")):

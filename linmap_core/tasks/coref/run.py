@@ -9,15 +9,15 @@ from linmap_core.tasks.coref.read.articles import read_articles
 from linmap_core.tasks.coref.read.corpora import read_corpus
 from linmap_core.tasks.coref.stored_corpus import corpus_in
 from linmap_core.tasks.coref.studies import applied_study, trained_study
-from linmap_core.tasks.coref.views import OwnColumns
+from linmap_core.tasks.coref.views import UserColumns
 
 
 def run(options: CorefOptions, context: Context) -> Study:
     """Cluster the mentions of one type in every native, mapped and mixed space, and score them."""
     if extended := context.extended:
         study = trained_study(corpus_in(extended), options)
-        if own_columns := OwnColumns.find(extended):
-            study.tables |= own_columns.stored()
+        if user_columns := UserColumns.find(extended):
+            study.tables |= user_columns.stored()
         return study
     earlier = using.study_to_use(options) if options.using else None
     data = "" if options.data is None else options.data

@@ -36,13 +36,13 @@ class RunData:
 
     @classmethod
     def of(cls, corpus: Corpus, options: CorefOptions) -> "RunData":
-        """The type is events, unless the data has none or another is asked for."""
+        """Takes the events, unless the corpus has none or the options ask for entities."""
         present, wanted = {mention.type for mention in corpus.mentions}, options.mentions
         chosen = corpus.mentions
         if present != {""}:
             wanted = wanted or ("event" if "event" in present else "entity")
             chosen = [mention for mention in chosen if mention.type == wanted]
-            if untyped := sum(mention.type == "" for mention in corpus.mentions):
+            if untyped := sum(1 for mention in corpus.mentions if not mention.type):
                 warn(f"{untyped:,} mentions have no type, and were left out.")
         if not chosen:
             raise InputError(
@@ -69,7 +69,7 @@ class RunData:
 
     @cached_property
     def words(self) -> list[Passage]:
-        """The words that a shared map is fitted on, if one is, and they outnumber the mentions."""
+        """The words to fit shared maps on. There are none unless they outnumber the mentions."""
         options = self.options
         if "shared" not in options.maps or options.using or not options.rules.holds_out:
             return []
@@ -135,7 +135,7 @@ class RunData:
         return by_name([self.as_stored(embeddings) for embeddings in spaces])
 
     def encode(self, model: str, context: str, markers: bool = False) -> Embeddings:
-        """The mentions' vectors. The same passes cache the other type's, and the `words`."""
+        """The mentions' vectors. Those of the other type and of the `words` are cached too."""
         others = [m for m in self.corpus.mentions if m.type != self.mentions[0].type]
         passages, also = (passages_of(self.corpus, ms, context) for ms in (self.mentions, others))
         if self.reads_words(model):

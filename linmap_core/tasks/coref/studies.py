@@ -28,7 +28,7 @@ from linmap_core.tasks.coref.scoring.thresholds import (
 )
 from linmap_core.tasks.coref.stored_corpus import store_corpus
 from linmap_core.tasks.coref.training.trained import Trained, check_learnable, combined, train
-from linmap_core.tasks.coref.views import Documents, Mentions, Method, OwnColumns
+from linmap_core.tasks.coref.views import Documents, Mentions, Method, UserColumns
 
 # Below this, the search takes less time than starting a GPU does.
 _MENTIONS_WORTH_A_GPU = 5000
@@ -56,7 +56,7 @@ class Spaces:
 
 
 @dataclass(frozen=True, eq=False)
-class Fitted:
+class FittedMethod:
     """All that a method takes from data.
 
     neighbours: that of the document groups, if any.
@@ -81,7 +81,7 @@ def trained_study(corpus: Corpus, options: CorefOptions) -> Study:
     spaces = _spaces(data, frozen, trained)
     maps = mapping.fit_maps(data, spaces.natives, spaces.models)
     thresholds = TunedThresholds(data.items, options)
-    fitted = Fitted(trained, maps, neighbours, thresholds, has_no_map=options.rules.holds_out)
+    fitted = FittedMethod(trained, maps, neighbours, thresholds, has_no_map=options.rules.holds_out)
     study = _assembled(data, spaces, fitted)
     store_corpus(corpus, study)
     if options.models:
@@ -102,7 +102,7 @@ def applied_study(corpus: Corpus, options: CorefOptions, earlier: Study) -> Stud
     maps = using.maps_of(earlier, options)
     thresholds = InheritedThresholds(earlier, options.threshold)
     has_no_map = any(result.method == NO_MAP for result in earlier.results)
-    fitted = Fitted(trained, maps, neighbours, thresholds, has_no_map)
+    fitted = FittedMethod(trained, maps, neighbours, thresholds, has_no_map)
     study = _assembled(data, _spaces(data, frozen, trained), fitted)
     study.arrays[using.SEEN] = using.seen_sentences(earlier)
     return study
@@ -124,7 +124,7 @@ def _spaces(data: RunData, frozen: dict[str, Embeddings], trained: Trained) -> S
     return Spaces(frozen, by_name(tuned), by_name(derived), named)
 
 
-def _scored(data: RunData, spaces: Spaces, fitted: Fitted) -> Evaluator:
+def _scored(data: RunData, spaces: Spaces, fitted: FittedMethod) -> Evaluator:
     """Every baseline, space, map and learner, with its scores."""
     if fitted.maps:
         data.items["mapped"] = mapping.mapped_half(data.items, data.options.seed)
@@ -161,7 +161,7 @@ def _clusterings(data: RunData) -> list[Clustering]:
     return [thesis, Clustering(options.variant, options.linkage == "average", groups)]
 
 
-def _assembled(data: RunData, spaces: Spaces, fitted: Fitted) -> Study:
+def _assembled(data: RunData, spaces: Spaces, fitted: FittedMethod) -> Study:
     evaluator, options = _scored(data, spaces, fitted), data.options
     # Names only: a study that is sent on holds no path of its author's.
     folders = {learner: folder.name for learner, folder in fitted.trained.folders.items()}
@@ -195,10 +195,10 @@ def _input_tables(data: RunData) -> list[TableView]:
     scored = data.items["doc_id"][data.items["scored"]].unique()
     documents = pd.DataFrame({"doc_id": scored, "text": [data.texts[d] for d in scored]})
     tables = [Mentions(data.items), Documents(documents)]
-    given = data.corpus.own_columns
+    given = data.corpus.user_columns
     if given is not None and given.shape[1]:
         rows = given.iloc[[mention.row for mention in data.mentions]]
-        tables.append(OwnColumns(rows.reset_index(drop=True).astype("str")))
+        tables.append(UserColumns(rows.reset_index(drop=True).astype("str")))
     return tables
 
 

@@ -39,7 +39,7 @@ class Documents(TableView):
         return dict(zip(self.frame["doc_id"], self.frame["text"], strict=True))
 
 
-class OwnColumns(TableView):
+class UserColumns(TableView):
     """The user's other columns, under their own names, with a row for each of `Mentions`."""
 
     key, columns = "own_columns", ()

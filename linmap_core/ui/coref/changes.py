@@ -7,7 +7,7 @@ import streamlit as st
 from linmap_core.plots.changes import NEWLY_FALSE, NEWLY_MISSED, WAS_FALSE, WAS_MISSED
 from linmap_core.study import Selection, Study
 from linmap_core.tasks.coref.changes import MentionPairs, exact_clusters
-from linmap_core.tasks.coref.reading import wording_of
+from linmap_core.tasks.coref.excerpts import wording_of
 from linmap_core.tasks.coref.views import Mentions, scored_mentions
 from linmap_core.ui import selection
 from linmap_core.ui.controls import paged

@@ -4,7 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from linmap_core.study import Selection, Study
-from linmap_core.tasks.coref.reading import wording_of
+from linmap_core.tasks.coref.excerpts import wording_of
 from linmap_core.tasks.coref.views import Links, predicted_clusters, scored_mentions
 from linmap_core.tasks.coref.wrong_links import wrong_links
 from linmap_core.ui import address, selection

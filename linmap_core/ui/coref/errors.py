@@ -8,7 +8,7 @@ import streamlit as st
 
 from linmap_core.plots.breakdown import breakdown_chart, error_counts
 from linmap_core.study import Selection, Study
-from linmap_core.tasks.coref.reading import wording_of
+from linmap_core.tasks.coref.excerpts import wording_of
 from linmap_core.tasks.coref.views import Mentions, scored_mentions
 from linmap_core.tasks.coref.wrong_links import FALSE_LINK, fusions, share_column
 from linmap_core.ui import address, selection

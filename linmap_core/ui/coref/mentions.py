@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from linmap_core.study import Selection, Study
-from linmap_core.tasks.coref.reading import marked
+from linmap_core.tasks.coref.excerpts import marked
 from linmap_core.tasks.coref.views import Mentions
 from linmap_core.ui import address, selection
 

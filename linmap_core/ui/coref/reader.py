@@ -9,7 +9,7 @@ import streamlit as st
 from linmap_core.plots.theme import SERIES
 from linmap_core.study import Selection, Study
 from linmap_core.study.search import spans_of
-from linmap_core.tasks.coref.reading import pieces_of, search
+from linmap_core.tasks.coref.excerpts import pieces_of, search
 from linmap_core.tasks.coref.views import Documents, Mentions, scored_mentions
 from linmap_core.tasks.coref.wrong_links import FALSE_LINK, MISSED_LINK
 from linmap_core.ui import address, selection

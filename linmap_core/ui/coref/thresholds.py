@@ -8,8 +8,8 @@ import streamlit as st
 
 from linmap_core.plots.thresholds import scores_at
 from linmap_core.study import Selection, Study
+from linmap_core.tasks.coref.excerpts import wording_of
 from linmap_core.tasks.coref.predictions import clusters_as_conll
-from linmap_core.tasks.coref.reading import wording_of
 from linmap_core.tasks.coref.views import Mentions, scored_mentions
 from linmap_core.ui import selection
 from linmap_core.ui.controls import paged, switch

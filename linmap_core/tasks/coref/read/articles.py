@@ -27,11 +27,11 @@ _STOP = r"[.!?।。][\"”’)]*"
 
 @dataclass(frozen=True, eq=False)
 class Articles:
-    """`own_columns` has a table's other columns, indexed by `doc_id`."""
+    """`user_columns` has a table's other columns, indexed by `doc_id`."""
 
     title: str
     documents: dict[str, Document]
-    own_columns: pd.DataFrame | None = None
+    user_columns: pd.DataFrame | None = None
 
 
 def read_articles(data: str | pd.DataFrame, columns: Mapping[str, str]) -> Articles | None:

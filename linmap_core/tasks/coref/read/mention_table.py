@@ -85,7 +85,7 @@ def read_mention_table(
         {doc_id: Document(text, topics.get(doc_id, "")) for doc_id, text in texts.items()},
         list(mentions.values()),
         repeats=list(repeats.values()),
-        own_columns=other_columns(table, columns or {}, REQUIRED),
+        user_columns=other_columns(table, columns or {}, REQUIRED),
         table_rows=Rows.of(table, source, columns or {}),
     )
 

@@ -102,7 +102,7 @@ def as_corpus(title: str, sources: Sequence[TokenFile]) -> Corpus:
     _note([worded[mention.row] for mention in repeats], "repeat an earlier span")
     fields = [one.mention.fields for one in worded]
     columns = pd.DataFrame(fields).fillna("") if any(fields) else None
-    return Corpus(title, documents, list(kept.values()), repeats=repeats, own_columns=columns)
+    return Corpus(title, documents, list(kept.values()), repeats=repeats, user_columns=columns)
 
 
 def _added_documents(

@@ -41,9 +41,9 @@ def study_of_articles(articles: Articles, options: CorefOptions, earlier: Study)
     warn(f"{articles.title} marks no mentions, so the study's {finders.name} found them.")
     if empty := sorted(articles.documents.keys() - ids):
         warn(f"In {len(empty):,} article(s), no mention was found.", empty)
-    given = None if articles.own_columns is None else articles.own_columns.loc[ids]
+    given = None if articles.user_columns is None else articles.user_columns.loc[ids]
     corpus = Corpus(
-        articles.title, articles.documents, mentions, given_splits=False, own_columns=given
+        articles.title, articles.documents, mentions, given_splits=False, user_columns=given
     )
     study = finders.kept_in(applied_study(corpus, options, earlier))
     left_out = {"articles_with_no_mention": len(empty)} if empty else {}

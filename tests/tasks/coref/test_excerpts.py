@@ -3,7 +3,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from linmap_core.tasks.coref.reading import pieces_of, search, wording_of
+from linmap_core.tasks.coref.excerpts import pieces_of, search, wording_of
 
 TEXT = "abcdefghijkl"
 SPAN = st.sets(st.integers(0, len(TEXT)), min_size=2, max_size=2).map(sorted).map(tuple)
