@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations, permutations
 from typing import cast
 
@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from linmap_core.context import current, track, warn
+from linmap_core.encoders import encode_words
 from linmap_core.errors import InputError
 from linmap_core.evaluation.splits import sample
 from linmap_core.maps import Map, SharedMap, fit_all_pairs, shuffled_maps
@@ -18,7 +19,6 @@ from linmap_core.tasks.coref.clustering.halves import Halves
 from linmap_core.tasks.coref.mentions import stories
 from linmap_core.tasks.coref.options import CorefOptions
 from linmap_core.tasks.coref.run_data import RunData
-from linmap_core.tasks.coref.words import word_vectors
 from linmap_core.tasks.extension import stored_spaces
 
 # A control needs no more than this many rows to show what chance gives.
@@ -29,7 +29,8 @@ _LEAST_AGREEMENT = 0.25
 
 @dataclass(frozen=True, eq=False)
 class FittedMap:
-    """
+    """A map between two of a run's spaces.
+
     rows: the items on which, or on whose texts, it was fitted. An earlier study's map has none.
     is_left_out: whether the study keeps no weights, and fits it again on its train items.
     """
@@ -85,7 +86,8 @@ def _words_by_space(
     for name, model in models.items():
         try:
             if data.reads_words(model):
-                words[name] = word_vectors(model, data.words, spaces[name])
+                chunks = [chunk.vectors for chunk in encode_words(model, data.words)]
+                words[name] = replace(spaces[name], vectors=np.vstack(chunks))
         except InputError:
             if name not in stored_spaces():
                 raise
@@ -148,8 +150,10 @@ def mapped_half(items: pd.DataFrame, seed: int) -> Array:
     for rows in items.groupby(items["split"].mask(items["scored"], "scored")).indices.values():
         part = items.iloc[rows]
         unit = pd.factorize(part["doc_id"], sort=True)[0]
-        within = "cluster" in part and part.groupby("cluster")["doc_id"].nunique().max() == 1
-        if within or not unit.any():
+        stays_in_documents = (
+            "cluster" in part and part.groupby("cluster")["doc_id"].nunique().max() == 1
+        )
+        if stays_in_documents or part["doc_id"].nunique() == 1:
             unit = part.groupby(["doc_id", "start", "end"]).ngroup().to_numpy()
             if part["scored"].all():
                 warn("No cluster spans two documents, so mixed spaces map half of the mentions.")

@@ -1,16 +1,22 @@
-"""What a model reads for a mention: its passage, its document, its sentence, or two sentences."""
+"""What a model reads for a mention: its passage, its document, its sentence, or two sentences.
+
+A map needs no labels, so it can also be fitted on every word of the training passages.
+"""
 
 import json
 from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
+from zlib import crc32
 
-from linmap_core.encoders import Passage, parse_model
+from linmap_core.encoders import Passage, parse_model, words_in
 from linmap_core.tasks.coref.corpus import Corpus, Mention
 from linmap_core.tasks.coref.mentions import sentence_around, sentence_places, sentence_starts
 
 # About 85 tokens of English. Counting characters gives every model the same passages.
 PASSAGE_CHARACTERS = 400
+# This bounds memory and the cache: it is 123 MB for a model that is 768 wide.
+MOST_WORDS = 40_000
 _JOINT = " | "
 
 
@@ -40,6 +46,24 @@ def in_passages(corpus: Corpus, mentions: Sequence[Mention]) -> list[Passage]:
 def in_sentences(corpus: Corpus, mentions: Sequence[Mention]) -> list[Passage]:
     places = zip(mentions, sentence_places(corpus, mentions), strict=True)
     return [_cut(corpus.documents[m.doc_id].text, m, *place) for m, place in places]
+
+
+def training_words(corpus: Corpus, mentions: Sequence[Mention], context: str) -> list[Passage]:
+    """The words of the texts that a model reads for the train `mentions`, text by text.
+
+    A document that also has a dev or test mention gives none, since that mention is one of its
+    words. Where there are over `MOST_WORDS`, texts are drawn by their hash, so that
+    other seeds and the other type of mention find the same words in the cache.
+    """
+    held_out = {mention.doc_id for mention in corpus.mentions if mention.split != "train"}
+    train = [mention for mention in mentions if mention.doc_id not in held_out]
+    texts = sorted({passage.text for passage in passages_of(corpus, train, context)})
+    words: list[Passage] = []
+    for text in sorted(texts, key=lambda text: crc32(text.encode(errors="replace"))):
+        words += words_in(text)
+        if len(words) >= MOST_WORDS:
+            break
+    return words[:MOST_WORDS]
 
 
 def passage_starts(text: str) -> list[int]:

@@ -17,9 +17,8 @@ from linmap_core.spaces import Embeddings, by_name
 from linmap_core.tasks.coref.corpus import Corpus, Mention
 from linmap_core.tasks.coref.mentions import mention_table
 from linmap_core.tasks.coref.options import CorefOptions
-from linmap_core.tasks.coref.passages import context_for, in_sentences, passages_of
+from linmap_core.tasks.coref.passages import context_for, in_sentences, passages_of, training_words
 from linmap_core.tasks.coref.views import Method
-from linmap_core.tasks.coref.words import training_words
 
 _PLURALS = {"event": "events", "entity": "entities"}
 

@@ -12,7 +12,7 @@ from linmap_core.maps import make_map
 from linmap_core.spaces import unit
 from linmap_core.study import Selection, open_study
 from linmap_core.study.views import JudgedPairs
-from linmap_core.tasks.coref import words
+from linmap_core.tasks.coref import passages
 from linmap_core.tasks.coref.clustering import single_linkage
 from linmap_core.tasks.coref.clustering.halves import Halves
 from linmap_core.tasks.coref.clustering.linkage import Clustering
@@ -68,11 +68,11 @@ def test_words_are_bounded_and_come_from_no_document_with_a_held_out_mention(
     rows.loc[0, "split"] = "test"
     rows.to_csv(tmp_path / "mentions.csv", index=False)
     corpus = read_corpus(str(tmp_path / "mentions.csv"))
-    found = words.training_words(corpus, corpus.mentions, "document")
+    found = passages.training_words(corpus, corpus.mentions, "document")
     allowed = set(rows["text"][rows["split"] == "train"]) - {rows["text"][0]}
     assert {word.text for word in found} == allowed
-    monkeypatch.setattr(words, "MOST_WORDS", 20)
-    assert words.training_words(corpus, corpus.mentions, "document") == found[:20]
+    monkeypatch.setattr(passages, "MOST_WORDS", 20)
+    assert passages.training_words(corpus, corpus.mentions, "document") == found[:20]
 
 
 @pytest.mark.parametrize("compact", [False, True])
