@@ -177,11 +177,9 @@ def read_rows(source: Data, *, quoted: bool = True) -> Table:
     return Table(table.name, frame[used].set_axis(names, axis=1))
 
 
-def preview(
-    source: Data, wanted: Sequence[str] = (), *, rows: int = 5, quoted: bool = True
-) -> pd.DataFrame:
+def preview(source: Data, wanted: Sequence[str] = (), *, rows: int = 5) -> pd.DataFrame:
     """The first rows under the header that was found. `wanted` names help to find it."""
-    table = open_table(source, wanted, quoted=quoted)
+    table = open_table(source, wanted)
     first = [Batch(b.columns[:rows], b.numbers[:rows]) for b in islice(table.batches(), 1)]
     return _load(table, _named_columns(table), first)
 
