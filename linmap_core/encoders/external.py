@@ -18,6 +18,8 @@ from linmap_core.spaces import Array, Space
 
 ENDPOINT = "endpoint"
 KEY_VARIABLE = "OPENAI_API_KEY"
+OPENAI_URL = "https://api.openai.com/v1"
+THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 RETRIES = 6
 # OpenAI takes 2,048 texts and 300,000 tokens a request, and a token has at least one byte.
 BATCH_TEXTS, BATCH_BYTES = 256, 250_000
@@ -112,8 +114,7 @@ class EndpointEncoder(_ExternalEncoder):
         if blank := [passage.text for passage in passages if not passage.text.strip()]:
             raise unreadable(blank[0])
         spec, key, done = self._request.spec, self._key(), 0
-        # The client insists on a key, which a local server ignores.
-        with openai.OpenAI(base_url=spec.url, api_key=key or "none", max_retries=RETRIES) as client:
+        with _client(str(spec.url), key) as client:
             while done < len(passages):
                 batch = self._next_batch(passages[done : done + self._most_texts])
                 texts = [self._prompt + passage.text for passage in batch]
@@ -131,16 +132,21 @@ class EndpointEncoder(_ExternalEncoder):
                 report(self._request.stage, done, len(passages))
 
     def _key(self) -> str:
-        named = self._request.spec.key
-        key = os.environ.get(named or KEY_VARIABLE, "").strip()
-        if named and not key:
+        spec, variable = self._request.spec, self._key_variable()
+        key = os.environ.get(variable, "").strip() if variable else ""
+        if spec.key and not key:
             raise InputError(
-                f"The environment variable that [key=…] names for {self._request.spec.name} is "
-                "not set. Set it to the server's key."
+                f"The environment variable that [key=…] names for {spec.name} is not set. Set it "
+                "to the server's key."
             )
         if not (key.isascii() and key.isprintable()):
-            raise InputError(f"{named or KEY_VARIABLE} holds characters that no key has.")
+            raise InputError(f"{variable} holds characters that no key has.")
         return key
+
+    def _key_variable(self) -> str | None:
+        """The environment variable whose key this server may see, if there is one."""
+        spec = self._request.spec
+        return spec.key or (KEY_VARIABLE if gets_openai_settings(str(spec.url)) else None)
 
     def _next_batch(self, waiting: Sequence[Passage]) -> Sequence[Passage]:
         sizes = np.cumsum([len((self._prompt + passage.text).encode()) for passage in waiting])
@@ -154,7 +160,13 @@ class EndpointEncoder(_ExternalEncoder):
         said = " ".join(said.split())[:300].rstrip(".")
         if isinstance(error, openai.AuthenticationError | openai.PermissionDeniedError):
             # Its words are not shown: OpenAI's quote a part of the key.
-            problem = f"refused the key. Set {spec.key or KEY_VARIABLE} to one that it takes"
+            if variable := self._key_variable():
+                problem = f"refused the key. Set {variable} to one that it takes"
+            else:
+                problem = (
+                    f"needs a key, and is not sent {KEY_VARIABLE} unasked. Name the environment "
+                    "variable that holds its key after the model, as in [key=VOYAGE_API_KEY]"
+                )
         elif isinstance(error, openai.APIConnectionError):
             problem = "does not answer. Check the address, and that the server runs"
         elif isinstance(error, openai.NotFoundError):
@@ -169,6 +181,31 @@ class EndpointEncoder(_ExternalEncoder):
             f"{spec.name}: the server at {urlsplit(str(spec.url)).netloc} {problem}. Finished "
             "batches are kept."
         )
+
+
+def gets_openai_settings(url: str) -> bool:
+    """Whether this server is on this machine, or is the one that `OPENAI_API_KEY` was set for.
+
+    That is where the official client sends the key: to `OPENAI_BASE_URL`, or else to OpenAI.
+    """
+    server, usual = urlsplit(url), urlsplit(os.environ.get("OPENAI_BASE_URL") or OPENAI_URL)
+    is_usual = (server.scheme, server.netloc.lower()) == (usual.scheme, usual.netloc.lower())
+    return is_usual or server.hostname in THIS_MACHINE
+
+
+def _client(url: str, key: str) -> Any:
+    """The official client, less the headers from the environment that are for another server."""
+    import openai
+
+    key = key or "none"  # The client insists on a key, which a local server ignores.
+    headers: dict[str, Any] = {}
+    if not gets_openai_settings(url):
+        custom = os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines()
+        names = ["OpenAI-Organization", "OpenAI-Project"]
+        names += [line.partition(":")[0].strip() for line in custom]
+        headers = {name: openai.omit for name in names if name.lower() != "authorization"}
+        headers["Authorization"] = f"Bearer {key}"
+    return openai.OpenAI(base_url=url, api_key=key, max_retries=RETRIES, default_headers=headers)
 
 
 def _in_order(data: Sequence[Any], count: int) -> list[Any]:

@@ -176,7 +176,7 @@ def _checked_url(url: str) -> str:
     if re.search("[@?#]", url):
         raise InputError(
             "A server's address must hold no user, password or query, because the study records "
-            "it. Put the key in the environment variable OPENAI_API_KEY."
+            "it. Put the key in an environment variable, and name that with [key=…]."
         )
     try:
         parts = urlsplit(url.strip())

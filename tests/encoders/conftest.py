@@ -101,6 +101,7 @@ def hub(tmp_path, monkeypatch):
 def server(monkeypatch):
     """An OpenAI-compatible server on loopback. No real key is in the environment."""
     monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+    monkeypatch.delenv("OPENAI_BASE_URL", raising=False)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with EmbeddingServer() as running:
         yield running

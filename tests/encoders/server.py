@@ -15,7 +15,7 @@ class EmbeddingServer(HTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
-        self.statuses, self.batches, self.keys = [], [], []
+        self.statuses, self.batches, self.keys, self.headers = [], [], [], []
         self.most_texts, self.width, self.base64 = 2048, 16, True
 
     def __enter__(self):
@@ -36,6 +36,7 @@ class Handler(BaseHTTPRequestHandler):
         server = self.server
         texts = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["input"]
         server.batches.append(texts)
+        server.headers.append(str(self.headers))
         server.keys.append(key := self.headers["Authorization"].removeprefix("Bearer "))
         status = server.statuses.pop(0) if server.statuses else 200
         if len(texts) > server.most_texts:

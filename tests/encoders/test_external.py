@@ -150,6 +150,34 @@ def test_each_server_may_have_its_own_key_and_prompts(server, served, monkeypatc
     assert (server.keys, server.batches) == (["other"], [["query: a"]])
 
 
+def test_openais_key_and_headers_go_to_another_service_only_if_asked(server, served, monkeypatch):
+    monkeypatch.setattr(external, "THIS_MACHINE", ())  # The server stands in for that service.
+    for variable in ("OPENAI_API_KEY", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID"):
+        monkeypatch.setenv(variable, KEY)
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", f"X-Gateway: {KEY}\nauthorization: Bearer {KEY}")
+    server.statuses = [401]
+    with pytest.raises(InputError, match=r"needs a key.*\[key="):
+        encode(served, ["a"])
+    assert KEY not in server.headers[0]
+    encode(f"{served}[key=OPENAI_API_KEY]", ["b"])
+    assert server.headers[1].count(KEY) == 1
+    monkeypatch.delenv("OPENAI_CUSTOM_HEADERS")
+    monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+    encode(served, ["c"])
+    assert server.keys == ["none", KEY, KEY]
+
+
+def test_openais_key_is_for_the_server_that_the_official_client_would_call(monkeypatch):
+    """Only the addresses are compared. None is called."""
+    gets_key, official = external.gets_openai_settings, external.OPENAI_URL
+    monkeypatch.delenv("OPENAI_BASE_URL", raising=False)
+    assert gets_key(official) and gets_key("http://localhost:11434/v1")
+    assert not gets_key(official.replace("https", "http"))
+    assert not gets_key("https://other.invalid/v1")
+    monkeypatch.setenv("OPENAI_BASE_URL", "https://other.invalid/v1/")
+    assert gets_key("https://other.invalid/v1") and not gets_key(official)
+
+
 @pytest.mark.parametrize(
     "model",
     [
