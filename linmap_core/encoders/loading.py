@@ -117,6 +117,18 @@ def load_network(model: PinnedModel, precision: str = "float32") -> Any:
     return network.get_encoder() if two_sided else network
 
 
+def check_weights(model: PinnedModel, network: Any) -> None:
+    """Refuse a network that another library loaded, if `load_network` would refuse it.
+
+    transformers marks each weight that it read from a file. Only an unmarked one is worth a second
+    load, which tells whether it is missing.
+    """
+    for name, weight in network.named_parameters():
+        if not (name.startswith("pooler") or getattr(weight, "_is_hf_initialized", False)):
+            load_network(model)
+            return
+
+
 def is_decoder(config: Any) -> bool:
     """Whether a token sees only those before it. XLNet can generate, but reads both ways."""
     kind = type(config)

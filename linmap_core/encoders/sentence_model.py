@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from linmap_core.encoders.loading import NO_FOREIGN_CODE, load_network, loading
+from linmap_core.encoders.loading import NO_FOREIGN_CODE, check_weights, load_config, loading
 from linmap_core.encoders.models import PinnedModel, listed_modules, read_json
 from linmap_core.encoders.speedups import use_cpu_kernels
 from linmap_core.encoders.windows import Window
@@ -25,6 +25,8 @@ class SentenceModules:
 
     def load(self, device: str) -> Callable[[list[Window]], Array]:
         """See `Loadable.load`."""
+        from sentence_transformers.util import batch_to_device
+
         loaded = load_sentence_model(self.model, device, self.precision)
         if self.model.has_transformer and self.precision != "float32":
             # Sums over many tokens lose digits in half precision, so only the transformer uses it.
@@ -35,12 +37,14 @@ class SentenceModules:
                 use_cpu_kernels(loaded.transformers_model)
         task = {"task": self.role} if self.role else {}
 
+        # `encode` would walk all the modules again for each batch, to place them and to ask where
+        # they lie, which is up to a tenth of a small model's time.
+        @torch.inference_mode()
         def vectors(windows: list[Window]) -> Array:
             texts = [window.text for window in windows]
-            found = loaded.encode(
-                texts, prompt=self.prompt, batch_size=len(texts), show_progress_bar=False, **task
-            )
-            return np.asarray(found, np.float32)
+            features = batch_to_device(loaded.preprocess(texts, prompt=self.prompt, **task), device)
+            found = loaded(features, **task)["sentence_embedding"][:, : loaded.truncate_dim]
+            return np.asarray(found.float().cpu())
 
         return vectors
 
@@ -50,7 +54,7 @@ def load_sentence_model(model: PinnedModel, device: str, precision: str = "float
     from sentence_transformers import SentenceTransformer
 
     if model.has_transformer:
-        load_network(model, precision)  # It refuses missing weights, and code that is skipped.
+        load_config(model)  # It refuses a model whose code would be skipped.
     with loading(model):
         for _, folder in listed_modules(model.root):
             config = read_json(model.root / folder / "config.json")
@@ -65,9 +69,11 @@ def load_sentence_model(model: PinnedModel, device: str, precision: str = "float
             trust_remote_code=False,
             model_kwargs={"dtype": getattr(torch, precision), **NO_FOREIGN_CODE},
         )
-    if model.has_transformer and loaded.tokenizer.pad_token is None:
-        loaded.tokenizer.pad_token_id = 0  # Padding is masked, so any token serves.
-    return loaded.to(device)
+    if model.has_transformer:
+        check_weights(model, loaded.transformers_model)
+        if loaded.tokenizer.pad_token is None:
+            loaded.tokenizer.pad_token_id = 0  # Padding is masked, so any token serves.
+    return loaded.to(device).eval()
 
 
 def _widen_states(_module: Any, _inputs: Any, features: dict[str, Any]) -> None:

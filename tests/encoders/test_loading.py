@@ -125,6 +125,18 @@ def test_missing_weights_are_refused_by_name_unless_they_are_never_used(folder, 
         encode(str(folder), [TEXT])
 
 
+def test_a_sentence_model_is_loaded_once_and_refused_if_it_lacks_weights(
+    tiny_bert, with_modules, monkeypatch
+):
+    folder = with_modules(tiny_bert)
+    with monkeypatch.context() as patched:
+        patched.setattr("linmap_core.encoders.loading.load_network", None)
+        assert encode(str(folder), [TEXT]).shape == (1, 12)
+    keep_weights(folder, lambda name: name != "encoder.layer.1.output.dense.weight")
+    with pytest.raises(InputError, match=r"random ones: encoder\.layer\.1\.output"):
+        encode(str(folder), [TEXT])
+
+
 def test_an_encoder_decoder_needs_only_its_encoder(folder):
     config = transformers.T5Config(
         vocab_size=500, d_model=16, d_kv=8, d_ff=32, num_layers=2, num_heads=2
