@@ -144,7 +144,7 @@ def _convert_all(conversion: Conversion, jobs: list[Job], scheduler: str | None)
         _follow(map(work, left), len(left), len(jobs))
         return
     with connect(scheduler) as cluster:
-        _follow(cluster.each(work, left), len(left), len(jobs))
+        _follow((notes for _, notes in cluster.each(work, left)), len(left), len(jobs))
 
 
 def _follow(finished: Iterable[list[str]], left: int, files: int) -> None:

@@ -1,65 +1,50 @@
-"""Running batches on a Dask cluster."""
+"""Running work on a Dask cluster."""
 
-import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from functools import partial
 from itertools import islice
 from operator import call
-from typing import TYPE_CHECKING, Any
+from typing import Any, TypeVar
 
-from linmap_core.context import report
-from linmap_core.encoders.placement import resolve_device, resolve_precision
-from linmap_core.encoders.windows import Window
 from linmap_core.errors import InputError
-from linmap_core.spaces import Array
 
-if TYPE_CHECKING:
-    from linmap_core.encoders.transformer import Loadable, Runner
+Job = TypeVar("Job")
+Answer = TypeVar("Answer")
 
 CONNECT_SECONDS = 15
 _IN_FLIGHT = 256
 
-# A worker keeps one model loaded, and its threads take turns with it.
-_loaded: "dict[Loadable, Runner]" = {}
-_turn = threading.Lock()
-
 
 class Cluster:
-    """A connection to a scheduler. Its workers fetch and load models themselves."""
+    """A connection to a scheduler."""
 
     def __init__(self, client: Any) -> None:
         self._client = client
 
-    def hardware(self, device: str, precision: str) -> tuple[str, str]:
-        """The device and the precision that a worker would choose."""
-        report("Waiting for a worker", 0, 1)
-        chosen: tuple[str, str] = self._client.submit(_hardware, device, precision).result()
-        report("Waiting for a worker", 1, 1)
-        return chosen
+    def ask(self, question: Callable[[], Answer]) -> Answer:
+        """What the function gives on some worker."""
+        answer: Answer = self._client.submit(question, pure=False).result()
+        return answer
 
-    def each(self, work: Callable[[Any], Any], jobs: Sequence[Any]) -> Iterator[Any]:
-        """What `work` gives for each job, as they finish. `work` is sent once."""
+    def each(
+        self, work: Callable[[Job], Answer], jobs: Iterable[Job]
+    ) -> Iterator[tuple[Job, Answer]]:
+        """Each job with what `work` gives for it, as they finish.
+
+        `work` is sent once. The scheduler reruns the jobs of a worker that dies.
+        """
         from distributed import as_completed
 
         sent = self._client.submit(partial, work, pure=False)
-        futures = [self._client.submit(call, sent, job, pure=False) for job in jobs]
-        return (future.result() for future in as_completed(futures, loop=self._client.loop))
-
-    def run(
-        self, model: "Loadable", device: str, batches: list[list[Window]]
-    ) -> Iterator[tuple[list[Window], Array]]:
-        """Batches as they finish. The scheduler reruns those of a worker that dies."""
-        from distributed import as_completed
-
-        waiting, running = iter(batches), {}
+        waiting, running = iter(jobs), {}
         finished = as_completed(loop=self._client.loop)
 
         def submit(count: int) -> None:
-            for batch in islice(waiting, count):
-                future = self._client.submit(_run_batch, model, device, tuple(batch), pure=False)
-                running[future] = batch
+            for job in islice(waiting, count):
+                future = self._client.submit(call, sent, job, pure=False)
+                running[future] = job
                 finished.add(future)
 
         submit(_IN_FLIGHT)
@@ -99,15 +84,3 @@ def connect(address: str) -> Iterator[Cluster]:
             f"Every Dask worker that took one batch died, at {address}. Give the workers more "
             "memory, and run the same command. What was finished is kept."
         ) from error
-
-
-def _hardware(device: str, precision: str) -> tuple[str, str]:
-    device = resolve_device(device)
-    return device, resolve_precision(device, precision)
-
-
-def _run_batch(model: "Loadable", device: str, batch: tuple[Window, ...]) -> Array:
-    from linmap_core.encoders.transformer import loaded_runner
-
-    with _turn:
-        return loaded_runner(_loaded, model, resolve_device(device)).run(list(batch))
