@@ -93,16 +93,13 @@ def fine_tune(
 ) -> Path:
     """The trained model's folder in `parent`. The same model and schedule are trained only once."""
     spec, device = parse_model(model), resolve_device(device)
-    pinned, half = Request(spec).model, resolve_precision(device) == "bfloat16"
-    record_model_run(ModelRun(name, device, "bfloat16" if half else "float32"))
-
-    def folder_for(identity: str) -> Path:
-        key = content_key(
-            [identity, rate, seed, half, SCALE, MARGIN, "upper half"],
-            [(passage.text, passage.spans) for passage in passages],
-            [part.tolist() for part in (schedule.clusters, schedule.pools, *schedule.steps)],
-        )
-        return parent / f"{name}-{key[:10]}"
+    pinned, is_half = Request(spec).model, resolve_precision(device) == "bfloat16"
+    record_model_run(ModelRun(name, device, "bfloat16" if is_half else "float32"))
+    key = content_key(
+        [pinned.fingerprint, rate, seed, is_half, SCALE, MARGIN, "upper half"],
+        [(passage.text, passage.spans) for passage in passages],
+        [part.tolist() for part in (schedule.clusters, schedule.pools, *schedule.steps)],
+    )
 
     def train(folder: Path) -> None:
         torch.manual_seed(seed)
@@ -111,7 +108,7 @@ def fine_tune(
         freeze_lower_half(network)
 
         def vectors_of(rows: Array) -> torch.Tensor:
-            with torch.autocast(torch.device(device).type, torch.bfloat16, half):
+            with torch.autocast(torch.device(device).type, torch.bfloat16, is_half):
                 return _span_sums(network, tokenizer, [passages[row] for row in rows], device)
 
         weights = (weight for weight in network.parameters() if weight.requires_grad)
@@ -120,9 +117,7 @@ def fine_tune(
         network.save_pretrained(folder)
         tokenizer.inner.save_pretrained(folder)
 
-    # A folder that a user keeps may be named by the revision.
-    earlier = folder_for(pinned.revision)
-    return earlier if earlier.is_dir() else made_once(folder_for(pinned.fingerprint), train)
+    return made_once(parent / f"{name}-{key[:10]}", train)
 
 
 def _span_sums(
