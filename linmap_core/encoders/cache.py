@@ -11,7 +11,7 @@ import shutil
 import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -114,30 +114,26 @@ def cache_file(name: str) -> Path:
 def open_cache(name: str) -> Iterator[VectorCache]:
     """The cache called `name`, locked, so that a second run waits and then finds the vectors."""
     path = cache_file(name)
-    folder, cache = path.parent, VectorCache(path)
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(folder / f"{name}.lock")
+        with locked(path), closing(VectorCache(path)) as cache:
+            yield cache
+    except sqlite3.DatabaseError as error:
+        raise _unwritable(path.parent, error) from error
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Hold a file of the cache, so that a second run waits for it and does not make it again."""
+    lock = FileLock(path.with_suffix(".lock"))
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
         lock.acquire()
     except OSError as error:
-        raise _unwritable(folder, error) from error
+        raise _unwritable(path.parent, error) from error
     try:
-        yield cache
-    except sqlite3.DatabaseError as error:
-        raise _unwritable(folder, error) from error
+        yield
     finally:
-        cache.close()
         lock.release()
-
-
-def rename_cache(former: str, name: str) -> None:
-    """Give a cache another name, unless a cache of that name exists."""
-    with open_cache(former) as stored, open_cache(name):
-        if cache_file(former).exists():
-            stored.get("")  # This rolls back what a kill left open, or removes a damaged file.
-            stored.close()
-        if cache_file(former).exists() and not cache_file(name).exists():
-            cache_file(former).replace(cache_file(name))
 
 
 def cache_sizes() -> dict[str, int]:

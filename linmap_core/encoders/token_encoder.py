@@ -8,10 +8,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from linmap_core.encoders.cache import cache_file, cache_name, content_key, rename_cache
+from linmap_core.encoders.cache import cache_name, content_key
+from linmap_core.encoders.cache_migrations import adopt_cache
 from linmap_core.encoders.encoder import Request
 from linmap_core.encoders.hardware import Hardware, choose_hardware
-from linmap_core.encoders.loading import attends_globally, is_decoder, load_config, load_network
+from linmap_core.encoders.loading import attends_globally, is_decoder, load_config
 from linmap_core.encoders.models import pooling_config
 from linmap_core.encoders.tokenizer import Tokenizer
 from linmap_core.encoders.transformer import PooledStates
@@ -58,17 +59,10 @@ class TokenEncoder:
     def placed(self, device: str) -> Iterator[Hardware]:
         """See `Encoder.placed`."""
         with choose_hardware(device) as hardware:
-            self._adopt_cache_of_revision(hardware.precision)
+            if not self.prompt:
+                name = cache_name(self._identity, hardware.precision)
+                adopt_cache(name, self.request, self.pooling, hardware.precision)
             yield hardware
-
-    def _adopt_cache_of_revision(self, precision: str) -> None:
-        """A cache may be named by the model's revision. Such a one holds no prompted vectors."""
-        model = self.request.model
-        former = content_key(model.revision, self.pooling, self.request.markers, precision)
-        name = cache_name(self._identity, precision)
-        if not self.prompt and cache_file(former).exists() and not cache_file(name).exists():
-            load_network(model)  # Vectors from missing weights are random, and must not be served.
-            rename_cache(former, name)
 
     @cached_property
     def _tokenizer(self) -> Tokenizer:

@@ -4,19 +4,17 @@ import os
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
-from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
-from filelock import FileLock
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import load_file, save_file
 
 from linmap_core.context import report
-from linmap_core.encoders.cache import content_key
+from linmap_core.encoders.cache import content_key, locked
 from linmap_core.errors import InputError
 from linmap_core.files import atomic_write, cache_folder
 from linmap_core.inputs.vectors.binary import need_gensim
@@ -75,9 +73,10 @@ class Settings:
 
 @dataclass(frozen=True)
 class Training:
-    """It goes on from the weights of `start`, whose corpus must hold its own.
+    """One space to be trained.
 
-    One that `is_start` keeps its context vectors too.
+    start: a training whose weights this one goes on from. Its corpus must include this one's.
+    is_start: whether others go on from this one, which then keeps its context vectors too.
     """
 
     name: str
@@ -89,9 +88,12 @@ class Training:
     @property
     def path(self) -> Path:
         need_gensim("Training word2vec")
-        more = [self.start.path.name] if self.start else ["start"] * self.is_start
-        key = content_key(self.corpus.path.name, asdict(self.settings), version("gensim"), *more)
-        return word2vec_folder() / f"{key}.safetensors"
+        parts = [self.corpus.path.name, asdict(self.settings), version("gensim")]
+        if self.start:
+            parts.append(self.start.path.name)
+        elif self.is_start:
+            parts.append("start")
+        return word2vec_folder() / f"{content_key(*parts)}.safetensors"
 
     def load(self) -> WordVectors:
         """The vectors that `train` left in the cache."""
@@ -105,29 +107,12 @@ def word2vec_folder() -> Path:
     return cache_folder() / "word2vec"
 
 
-@contextmanager
-def locked(path: Path) -> Iterator[None]:
-    """Holds a cache entry, so that a second run waits for it and does not make it again."""
-    lock = FileLock(path.with_suffix(".lock"))
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        lock.acquire()
-    except OSError as error:
-        raise InputError(
-            f"{path.parent}: the cache cannot be written ({error}). Free some space, or point "
-            "LINMAP_CACHE at another folder."
-        ) from error
-    try:
-        yield
-    finally:
-        lock.release()
-
-
 def train(trainings: Sequence[Training]) -> None:
     """Fill the cache. A space trains on one thread, to be repeatable, and several train at once."""
     stop = threading.Event()
     feeds = [_Feed(training, stop) for training in trainings if not _is_whole(training.path)]
-    if starts := {own.path: own for feed in feeds if (own := feed.training.start)}:
+    starts = {start.path: start for feed in feeds if (start := feed.training.start)}
+    if starts:
         train(list(starts.values()))
     total = sum(feed.training.corpus.tokens * feed.training.settings.epochs for feed in feeds)
     with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_AT_ONCE)) as pool:
@@ -178,7 +163,7 @@ def _train(feed: _Feed) -> None:
             vector_size=settings.width,
             window=settings.window,
             min_count=settings.min_count,
-            sg=int(settings.architecture == "skip-gram"),
+            sg=1 if settings.architecture == "skip-gram" else 0,
             seed=settings.seed,
             workers=1,
         )
@@ -188,9 +173,8 @@ def _train(feed: _Feed) -> None:
         if start := feed.training.start:
             earlier = start.load()
             model.wv.vectors[rows] = earlier[words].vectors
-            model.syn1neg[rows] = load_file(start.path)["contexts"][
-                [earlier.rows[w] for w in words]
-            ]
+            contexts = load_file(start.path)["contexts"]
+            model.syn1neg[rows] = contexts[[earlier.rows[word] for word in words]]
         model.train(feed, total_words=corpus.tokens, epochs=settings.epochs)
         if feed.stop.is_set():
             return

@@ -9,8 +9,8 @@ from itertools import accumulate
 from pathlib import Path
 
 from linmap_core.context import warn, within
-from linmap_core.encoders.cache import content_key
-from linmap_core.encoders.word2vec import TokenFile, locked, word2vec_folder
+from linmap_core.encoders.cache import content_key, locked
+from linmap_core.encoders.word2vec import TokenFile, word2vec_folder
 from linmap_core.files import atomic_write
 from linmap_core.tasks.change.read.corpora import Corpus
 from linmap_core.tasks.change.read.data import ChangeData
