@@ -38,7 +38,8 @@ class Note(str):
     def of(cls, message: str, examples: Iterable[object] = ()) -> Self:
         """The message, followed by the first few examples."""
         quoted = ", ".join(repr(str(example)) for example in islice(examples, MOST_EXAMPLES))
-        return cls(f"{message} For example: {quoted}." if quoted else message, message)
+        text = f"{message} For example: {quoted}." if quoted else message
+        return cls(text, without_text(message))
 
 
 def without_text(sentence: str) -> str:
@@ -47,5 +48,6 @@ def without_text(sentence: str) -> str:
 
 
 def choose(what: str, value: str, choices: Collection[str]) -> None:
+    """Refuse a value that is not among the choices, and list them."""
     if value not in choices:
         raise InputError(f"There is no {what} called {value!r}. Choose from: {', '.join(choices)}.")
