@@ -90,10 +90,7 @@ def _default(
 
 def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
-    first = arguments[0] if arguments else "--port"
-    if first.endswith(".linmap") or (
-        first.startswith("-") and first not in ("--help", "--version")
-    ):
+    if _opens_dashboard(arguments):
         arguments = ["app", *arguments]
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -105,6 +102,15 @@ def main(arguments: list[str] | None = None) -> None:
         except InputError as error:
             print(f"Error: {error}", file=sys.stderr)
             sys.exit(2)
+
+
+def _opens_dashboard(arguments: list[str]) -> bool:
+    """Whether no command is named, but only studies, the dashboard's flags or nothing at all."""
+    if not arguments:
+        return True
+    first = arguments[0]
+    is_flag = first.startswith("-") and first not in ("--help", "--version")
+    return is_flag or first.endswith(".linmap")
 
 
 def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:

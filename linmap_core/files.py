@@ -27,6 +27,7 @@ DEMO_STUDIES = APP_ROOT / "data" / "studies"
 
 
 def cache_folder() -> Path:
+    """Holds what can be computed again."""
     if chosen := os.environ.get("LINMAP_CACHE"):
         return Path(chosen).expanduser()
     return APP_ROOT / "cache" if IS_CHECKOUT else platformdirs.user_cache_path("linmap")
@@ -118,27 +119,35 @@ def _explained(path: Path) -> Iterator[None]:
 def _check_target(path: Path, inputs: Iterable[Path]) -> None:
     if path.is_dir():
         raise InputError(f"{path}: is a folder. Give the name of a file.")
-    if not path.exists():
-        return
-    # By identity, since a link or another letter case can name the same file.
-    own, is_study = path.stat(), path.suffix == ".linmap"
-    for given in [*inputs, *(current().inputs or ())]:
-        with suppress(OSError, ValueError):
-            within = given.is_dir() and given.resolve() in path.resolve().parents
-            if os.path.samestat(own, given.stat()) or (within and not is_study):
-                break
-    else:
-        return
-    raise InputError(f"{path}: is one of the inputs, and stays as it is. Write to another name.")
+    inputs = [*inputs, *(current().inputs or ())]
+    if path.exists() and any(_belongs_to(path, given) for given in inputs):
+        raise InputError(
+            f"{path}: is one of the inputs, and stays as it is. Write to another name."
+        )
 
 
-def _scratch_prefix(process: object = None) -> str:
-    return f".linmap-{zlib.crc32(platform.node().encode()):x}-{process or os.getpid()}-"
+def _belongs_to(path: Path, given: Path) -> bool:
+    """Whether `path` is this input, or is a file in this input folder other than a study."""
+    try:
+        if given.is_dir():
+            return path.suffix != ".linmap" and given.resolve() in path.resolve().parents
+        return path.samefile(given)  # A link or another letter case can name the same file.
+    except (OSError, ValueError):
+        return False
+
+
+def _scratch_prefix() -> str:
+    """A scratch file's name says which machine and which process writes it."""
+    return f"{_machine_prefix()}{os.getpid()}-"
+
+
+def _machine_prefix() -> str:
+    return f".linmap-{zlib.crc32(platform.node().encode()):x}-"
 
 
 def _sweep(folder: Path) -> None:
     """Remove what this machine's killed processes left half written."""
-    for scratch in folder.glob(f"{_scratch_prefix('[0-9]*')}*.part"):
+    for scratch in folder.glob(f"{_machine_prefix()}*.part"):
         with suppress(OSError, ValueError):
             if not psutil.pid_exists(int(scratch.name.split("-")[2])):
                 scratch.unlink()

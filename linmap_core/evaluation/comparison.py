@@ -34,15 +34,15 @@ def paired_interval(first: Estimate, second: Estimate) -> tuple[float, float] | 
     return interval(first.draws - second.draws)
 
 
-def beats(own: Estimate, rivals: Iterable[Estimate]) -> bool | None:
+def beats(estimate: Estimate, rivals: Iterable[Estimate]) -> bool | None:
     """Whether the interval of its paired difference from every rival lies above 0.
 
     None if it leads them all, but some lead has no interval to test it.
     """
     is_untested = False
     for rival in rivals:
-        bounds = paired_interval(own, rival)
-        if not own.value > rival.value or (bounds is not None and bounds[0] <= 0):
+        bounds = paired_interval(estimate, rival)
+        if not estimate.value > rival.value or (bounds is not None and bounds[0] <= 0):
             return False
         if bounds is None:
             is_untested = True

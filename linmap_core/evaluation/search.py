@@ -33,12 +33,14 @@ def top_k(
     k, kind = min(k, len(documents)), np.result_type(queries.dtype, np.float32)
     found = np.zeros((len(queries), k), np.int64)
     scores = np.full((len(queries), k), -np.inf, kind)
-    for first in range(0, len(documents) if k else 0, DOCUMENTS_AT_ONCE):
+    if not k:
+        return found, scores
+    for first in range(0, len(documents), DOCUMENTS_AT_ONCE):
         block = np.asarray(documents[first : first + DOCUMENTS_AT_ONCE], kind)
         for start in range(0, len(queries), QUERIES_AT_ONCE):
-            own = slice(start, start + QUERIES_AT_ONCE)
-            products = np.asarray(queries[own], kind) @ block.T
-            _admit(found[own], scores[own], products, first, ties)
+            some = slice(start, start + QUERIES_AT_ONCE)
+            products = np.asarray(queries[some], kind) @ block.T
+            _admit(found[some], scores[some], products, first, ties)
     return found, scores
 
 
@@ -58,7 +60,9 @@ def _admit(found: Array, scores: Array, products: Array, first: int, ties: Array
     rows, columns = np.divmod(np.flatnonzero(reach), width)
     if not len(rows):
         return
-    changed, starts, place, counts = np.unique(rows, True, True, True)
+    changed, starts, place, counts = np.unique(
+        rows, return_index=True, return_inverse=True, return_counts=True
+    )
     at = place, np.arange(len(rows)) - starts[place]
     new = np.zeros((len(changed), counts.max()), np.int64)
     new_scores = np.full(new.shape, -np.inf, scores.dtype)

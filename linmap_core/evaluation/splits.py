@@ -55,9 +55,11 @@ def stratified_folds(
 
 
 def folds_by_group(groups: Array, folds: int) -> Array:
-    """A fold for each row: the sorted groups take turns. The rows of a lone group do."""
+    """A fold for each row, by dealing the sorted groups in turn. A lone group's rows are dealt."""
     codes = np.unique(groups, return_inverse=True)[1]
-    return np.asarray((codes if codes.any() else np.arange(len(codes))) % max(folds, 2))
+    if not codes.any():
+        codes = np.arange(len(codes))
+    return np.asarray(codes % max(folds, 2))
 
 
 def stable_fold(word: str, seed: int, folds: int) -> int:

@@ -19,7 +19,7 @@ def slider_stops(values: Array) -> Array:
 
 
 def changing_rows(sweep: pd.DataFrame) -> pd.DataFrame:
-    """A row holds up to the next, so repeats can go. The ends stay, to give the range."""
+    """The sweep without rows that repeat the scores above them. The last stays, for the range."""
     scores = sweep.drop(columns="threshold")
     kept = (scores != scores.shift()).any(axis=1) | (np.arange(len(sweep)) == len(sweep) - 1)
     return sweep[kept].reset_index(drop=True)

@@ -24,7 +24,10 @@ class Winner:
 def pick(
     tested: Mapping[str, float], tuned: Mapping[str, float], basis: str = ON_DEV
 ) -> Winner | None:
-    """The best by the `tuned` scores, which no test row went into. With none, the best on test."""
+    """The name with the best `tuned` score, which no test row went into.
+
+    Where nothing was tuned, it is the best of the `tested` scores, and is labelled so.
+    """
     scores = tuned or tested
     if not scores:
         return None

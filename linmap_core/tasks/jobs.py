@@ -30,9 +30,10 @@ _starting = threading.Lock()
 
 @dataclass(frozen=True)
 class Status:
-    """`state` is running, done, failed, stopped or dismissed.
+    """How far a job has come.
 
-    `message` is the study's name, or the error.
+    state: running, done, failed, stopped or dismissed.
+    message: the study's name when it is done, and the error when it has failed.
     """
 
     state: str = "running"
@@ -44,7 +45,7 @@ class Status:
     task: str = ""
 
     def time_left(self) -> str:
-        """In this stage, as the end of a sentence."""
+        """The time left in this stage, worded to follow its name. Empty if it is unknown."""
         left = time_left(time.time() - self.stage_began, self.fraction)
         return f", {left}" if left else ""
 
@@ -66,6 +67,7 @@ class Job:
         return replace(status, state=state, title=title, task=request["task"])
 
     def asks(self, task: str, options: dict[str, Any]) -> bool:
+        """Whether this job runs that task with those options."""
         with suppress(OSError):
             return bool(self._read("request") == {"task": task, "options": options})
         return False
@@ -131,7 +133,7 @@ def running_job(task: str, options: dict[str, Any]) -> Job | None:
 
 
 def start_job(task: str, options: dict[str, Any]) -> Job:
-    """A second click, or a second tab, gets the run that is already under way."""
+    """Start a run. A second click, or a second tab, gets the one that is already under way."""
     with _starting:
         return running_job(task, options) or _started(task, options)
 

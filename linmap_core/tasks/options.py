@@ -6,7 +6,7 @@ Importing this must stay quick, because `linmap --help` does.
 import inspect
 import shlex
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import Field, dataclass, field, fields, replace
 from difflib import get_close_matches
 from pathlib import PurePath
 from typing import Any, Literal, Self, get_args, get_origin
@@ -43,10 +43,13 @@ class Option:
     @property
     def explained(self) -> str:
         """The help, with the choices and the default."""
-        listed = f" {'Any' if self.shape == 'list' else 'One'} of: {', '.join(self.allowed)}."
-        has_default = self.default not in (None, (), "") and self.kind is not bool
-        default = f" By default, {self.words(self.default)[-1]}." if has_default else ""
-        return self.help + listed * bool(self.allowed) + default
+        sentences = [self.help]
+        if self.allowed:
+            how_many = "Any" if self.shape == "list" else "One"
+            sentences.append(f"{how_many} of: {', '.join(self.allowed)}.")
+        if self.default not in (None, (), "") and self.kind is not bool:
+            sentences.append(f"By default, {self.words(self.default)[-1]}.")
+        return " ".join(sentences)
 
     def parsed(self, value: Any) -> Any:
         """A value as Python, a form or the command line gives it, in its one checked form."""
@@ -54,8 +57,7 @@ class Option:
             return {str(name): _text(inner) for name, inner in dict(value).items()} or None
         if self.shape == "one":
             return self._one(value)
-        lone = isinstance(value, str | int | PurePath)
-        values = split_list(str(value)) if lone else value
+        values = split_list(str(value)) if isinstance(value, str | int | PurePath) else value
         if self.holds == "models":
             from linmap_core.encoders.specs import model_list
 
@@ -161,16 +163,10 @@ class Options:
 
     @classmethod
     def described(cls) -> dict[str, Option]:
-        """The data first, then the task's own options, then those that all tasks share."""
+        """The options by name: the data, then this task's, then those that all tasks share."""
         shared = inspect.get_annotations(Options).keys() - {"data"}
-        return {
-            f.name: Option(
-                **vars(f.metadata["option"])
-                | {"name": f.name, "default": f.default}
-                | _type(f.type)
-            )
-            for f in sorted(fields(cls), key=lambda f: f.name in shared)
-        }
+        ordered = sorted(fields(cls), key=lambda declared: declared.name in shared)
+        return {declared.name: _option_of(declared) for declared in ordered}
 
     @classmethod
     def of(cls, **given: Any) -> Self:
@@ -183,13 +179,14 @@ class Options:
         def parsed(values: Mapping[str, Any]) -> dict[str, Any]:
             return {name: known[name].parsed(v) for name, v in values.items() if v is not None}
 
-        own = parsed(given)
-        return cls(**parsed(cls(**own).presets()) | own)
+        chosen = parsed(given)
+        presets = parsed(cls(**chosen).presets())
+        return cls(**presets | chosen)
 
     def settings(self) -> dict[str, Any]:
         """The options as JSON values. Data that was passed in memory is named, not copied."""
         values = {name: _plain(getattr(self, name)) for name in self.described()}
-        return values | {"data": _plain(self.data, whole=True), "scheduler": None}
+        return values | {"data": _named(self.data), "scheduler": None}
 
     def command(self, task: str) -> str:
         """The command that gives these options."""
@@ -226,28 +223,39 @@ class Options:
 
 
 def split_list(text: str) -> list[str]:
+    """The values of a flag that takes several, with commas between them."""
     return [part.strip() for part in text.split(",") if part.strip()]
 
 
-def _type(annotation: Any) -> dict[str, Any]:
+def _option_of(declared: Field[Any]) -> Option:
+    """What `option` was told of a field, with what its name, default and type say."""
+    told: Option = declared.metadata["option"]
+    told = replace(told, name=declared.name, default=declared.default)
+    annotation: Any = declared.type
     if type(None) in get_args(annotation):
         annotation = get_args(annotation)[0]
     if get_origin(annotation) is Mapping:
-        return {"kind": str, "shape": "named"}
+        return replace(told, kind=str, shape="named")
     if get_origin(annotation) is tuple:
-        return {"kind": get_args(annotation)[0], "shape": "list"}
-    return {"kind": object if annotation is Any else annotation}
+        return replace(told, kind=get_args(annotation)[0], shape="list")
+    return replace(told, kind=object if annotation is Any else annotation)
 
 
 def _text(value: Any) -> Any:
     return str(value) if isinstance(value, PurePath) else value
 
 
-def _plain(value: Any, whole: bool = False) -> Any:
+def _plain(value: Any) -> Any:
+    """An option's value as JSON can hold it."""
+    if isinstance(value, tuple):
+        return list(value)
+    if isinstance(value, dict):
+        return {name: _named(inner) for name, inner in value.items()}
+    return _named(value)
+
+
+def _named(value: Any) -> Any:
+    """A text or a number as it is, and data in memory by its type, such as `<DataFrame>`."""
     if value is None or isinstance(value, str | int | float):
         return value
-    if isinstance(value, tuple) and not whole:
-        return list(value)
-    if isinstance(value, dict) and not whole:
-        return {name: _plain(inner, whole=True) for name, inner in value.items()}
     return f"<{type(value).__name__}>"

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from linmap_core.study import Selection, Study
 
 TASKS: dict[str, Task[Any]] = {
-    own.TASK.name: own.TASK for own in (coref, cognates, change, compare, retrieval)
+    package.TASK.name: package.TASK for package in (coref, cognates, change, compare, retrieval)
 }
 
 
