@@ -112,7 +112,7 @@ def _source_model(space: Space, model: str | None) -> Any:
     from sentence_transformers import SentenceTransformer
     from sentence_transformers.sentence_transformer.modules import Pooling, Transformer
 
-    from linmap_core.encoders.sentence_model import load_sentence_model
+    from linmap_core.encoders.sentence_encoder import load_sentence_model
 
     spec = parse_model(model or space.model)
     if spec.url:

@@ -20,13 +20,12 @@ from linmap_core.tasks.change.options import DIMENSIONS, WORD2VEC, ChangeOptions
 from linmap_core.tasks.change.pair_results import PAIRS_NOTE, RankedPair, add_pair_results
 from linmap_core.tasks.change.periods import PeriodPair
 from linmap_core.tasks.change.rankings import Counts, Ranking, frequency_change, ranked
-from linmap_core.tasks.change.read.data import ChangeData
-from linmap_core.tasks.change.read.sources import read_data
+from linmap_core.tasks.change.read.corpora import sample_usages
+from linmap_core.tasks.change.read.data import ChangeData, read_data
 from linmap_core.tasks.change.read.usages import Usage
-from linmap_core.tasks.change.sampling import sample_usages
 from linmap_core.tasks.change.scores import choose_main, finding, score_rankings
 from linmap_core.tasks.change.static import StaticScores, score_static
-from linmap_core.tasks.change.token_files import token_files
+from linmap_core.tasks.change.trainings import token_files
 from linmap_core.tasks.change.views import Gold, Timeline
 from linmap_core.tasks.change.words import TAG, check_language
 

@@ -20,9 +20,8 @@ from linmap_core.tasks.change.rankings import (
     noise_band,
     single_run,
 )
-from linmap_core.tasks.change.read.corpora import TextCorpus
+from linmap_core.tasks.change.read.corpora import TextCorpus, sample_usages
 from linmap_core.tasks.change.read.data import ChangeData
-from linmap_core.tasks.change.sampling import sample_usages
 from linmap_core.tasks.change.scores import choose_main, score_rankings
 from linmap_core.tasks.change.words import Lexicon
 

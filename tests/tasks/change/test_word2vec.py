@@ -6,7 +6,7 @@ import pytest
 from linmap_core.context import within
 from linmap_core.encoders.word2vec import Settings, Training, train
 from linmap_core.tasks.change.read.corpora import TextCorpus
-from linmap_core.tasks.change.token_files import shuffled, tokenise
+from linmap_core.tasks.change.trainings import shuffled, tokenise
 from linmap_core.tasks.change.words import Lexicon
 
 

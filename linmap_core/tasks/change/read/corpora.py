@@ -1,8 +1,11 @@
-"""A period's text, streamed from files, or taken from a table of texts or of usages."""
+"""A period's text, from files or from a table, and samples of the usages of words in it."""
 
 import hashlib
+import heapq
+import math
+import random
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.metadata import version
@@ -14,7 +17,7 @@ from linmap_core.context import current, track, warn, within
 from linmap_core.encoders.cache import content_key
 from linmap_core.inputs.text import File, read_blocks, read_lines
 from linmap_core.tasks.change.read.usages import Usage
-from linmap_core.tasks.change.words import Lexicon
+from linmap_core.tasks.change.words import TAG, Lexicon
 
 # Text with no punctuation has no sentences, and gensim drops what follows 10,000 words of one.
 _PIECE = re.compile(r"\S.{0,999}\S{0,200}")
@@ -92,6 +95,34 @@ class UsageCorpus:
 
 
 Corpus = TextCorpus | TableCorpus | UsageCorpus
+
+
+def sample_usages(
+    corpus: Corpus, lexicon: Lexicon, words: Collection[str], size: int, seed: int
+) -> list[Usage]:
+    """Up to `size` sentences for each word.
+
+    Each sentence draws one lot, and a word keeps those with the highest. Words then share many
+    of their sentences, which a study stores, and an encoder reads, only once.
+    """
+    lots = random.Random(f"{seed} {corpus.name}")
+    kept: dict[str, list[tuple[float, str]]] = {word: [] for word in words}
+    to_beat = dict.fromkeys(words, -1.0)
+    for sentence in corpus.sentences():
+        lot = lots.random()
+        for word in lexicon.words(sentence):
+            if lot > to_beat.get(word, math.inf) and (lot, sentence) not in (own := kept[word]):
+                (heapq.heappush if len(own) < size else heapq.heapreplace)(own, (lot, sentence))
+                if len(own) == size:
+                    to_beat[word] = own[0][0]
+    usages = []
+    for word, own in kept.items():
+        for _, sentence in sorted(own, reverse=True):
+            start, end = next(span[1:] for span in lexicon.spans(sentence) if span[0] == word)
+            # An encoder would read the tag of plane_nn as part of the word.
+            start, end = (len(TAG.sub("", sentence[:at])) for at in (start, end))
+            usages.append(Usage(word, corpus.name, TAG.sub("", sentence), start, end))
+    return usages
 
 
 def _sentences(text: str, language: str | None, by_line: bool = False) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""Usages of target words, and the reader of DWUG tables."""
+"""Tables: those with a row for each usage, as DWUG's have, or for each dated text."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,7 +10,7 @@ import regex
 
 from linmap_core.context import track, warn
 from linmap_core.errors import InputError
-from linmap_core.inputs.batches import Data
+from linmap_core.inputs.batches import Data, open_table
 from linmap_core.inputs.tables import Table, read_table
 from linmap_core.tasks.change.words import TAG, Spelling
 
@@ -24,6 +24,9 @@ _JOINED = regex.compile(
 # Published tables have a few stray spans. With more, the offsets are counted another way.
 _MOST_MISSES = 0.2
 _HOW_TO_COUNT = "Count indexes_target_token in characters from 0, with the end exclusive."
+_DATE_COLUMNS = ("date", "year")
+# Only the year is needed, so the order of day and month does not matter. 20200115 is a date too.
+_YEAR = re.compile(r"(?<!\d)([12]\d{3})(?:[01]\d[0-3]\d)?(?!\d)")
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,29 @@ class _Fault(Enum):
     EMPTY = "have a blank or empty span, and were left out"
     MISS = "have a span that misses its word, and were left out"
     UNLIKE = "have a span that looks unlike its lemma, and were kept as irregular forms"
+
+
+def has_usages(source: Data, columns: Mapping[str, str]) -> bool:
+    """Whether a table has a row for each usage of a word, and not for each text."""
+    if columns.keys() & {"date", "text"}:
+        return False
+    table = open_table(source, [*COLUMNS, *_DATE_COLUMNS, "text", *columns.values()])
+    return any(name in columns or table.matches(name) for name in ("lemma", "indexes_target_token"))
+
+
+def read_dated_texts(source: Data, columns: Mapping[str, str]) -> dict[str, list[str]]:
+    """The texts of each year."""
+    table = read_table(source, ["date", "text"], columns=columns, aliases={"date": ["year"]})
+    dates, texts = table.strings("date"), table.strings("text", blank=True)
+    by_year: dict[str, list[str]] = {}
+    for row, date, text in zip(table.frame.index, dates, texts, strict=True):
+        found = _YEAR.search(date)
+        if found is None:
+            raise table.error(
+                row, f"date is {date[:40]!r}. Write its year with four digits, as in 1987-03-21."
+            )
+        by_year.setdefault(found[1], []).append(text)
+    return by_year
 
 
 def read_usages(files: Sequence[Data], columns: Mapping[str, str] | None = None) -> list[Usage]:

@@ -8,9 +8,9 @@ from linmap_core.inputs.archives import members
 from linmap_core.tasks.change.options import ChangeOptions
 from linmap_core.tasks.change.periods import assign_periods, pairs_of
 from linmap_core.tasks.change.read.corpora import TextCorpus
+from linmap_core.tasks.change.read.data import read_data
 from linmap_core.tasks.change.read.folders import read_folder
 from linmap_core.tasks.change.read.gold import read_gold, read_targets
-from linmap_core.tasks.change.read.sources import read_data
 from linmap_core.tasks.change.read.usages import read_usages
 from linmap_core.tasks.change.words import Lexicon
 

@@ -9,12 +9,11 @@ import pytest
 from linmap_core.context import within
 from linmap_core.errors import InputError
 from linmap_core.tasks.change.options import ChangeOptions
-from linmap_core.tasks.change.read.corpora import TextCorpus
+from linmap_core.tasks.change.read.corpora import TextCorpus, sample_usages
+from linmap_core.tasks.change.read.data import read_data
 from linmap_core.tasks.change.read.gold import read_gold, read_targets
-from linmap_core.tasks.change.read.sources import read_data
 from linmap_core.tasks.change.read.usages import read_usages
-from linmap_core.tasks.change.sampling import sample_usages
-from linmap_core.tasks.change.token_files import tokenise
+from linmap_core.tasks.change.trainings import tokenise
 from linmap_core.tasks.change.words import Lexicon
 from linmap_core.tasks.runs import run_task
 
