@@ -57,7 +57,7 @@ class Alignment:
 
 
 def shared_words(earlier: WordVectors, later: WordVectors, targets: Collection[str]) -> list[str]:
-    """Without the targets. Those that are frequent in both periods come first."""
+    """The words of both periods other than the targets, the most frequent in both first."""
     shared = [word for word in earlier.words if word in later and word not in targets]
     if len(shared) < _FEWEST_WORDS:
         raise InputError(
@@ -71,6 +71,7 @@ def shared_words(earlier: WordVectors, later: WordVectors, targets: Collection[s
 def choose_dictionary(
     earlier: WordVectors, later: WordVectors, targets: Collection[str], aligner: Aligner
 ) -> list[str]:
+    """The words that fit a map: all shared ones, the frequent ones, or those that move least."""
     shared = shared_words(earlier, later, targets)
     match = DICTIONARY.fullmatch(aligner.dictionary)
     if match is None or match[1] is None:
@@ -106,11 +107,11 @@ def align(
     folds = np.array(
         [FOLDS if w in targets else stable_fold(w, aligner.seed, FOLDS) for w in words]
     )
-    dictionary_folds = [stable_fold(word, aligner.seed, FOLDS) for word in dictionary]
+    fold_of = {word: stable_fold(word, aligner.seed, FOLDS) for word in dictionary}
     source, target = earlier[words], later[words]
     maps, mapped, true = {}, [], []
     for fold in sorted({0, *folds.tolist()}):
-        others = [w for w, own in zip(dictionary, dictionary_folds, strict=True) if own != fold]
+        others = [word for word in dictionary if fold_of[word] != fold]
         fitted = maps[fold] = aligner.fit(earlier, later, others)
         rows = folds == fold
         mapped.append(fitted.transform(source[rows]))

@@ -25,22 +25,23 @@ def two_periods(
         both = points[ends].to_numpy()
         scaled = (both - both.min()) / (np.ptp(both) or 1)
         points = points.assign(**dict(zip(ends, scaled.T, strict=True)))
-    own = points[points["view"] == view]
-    gaps, labels = np.full(len(own), np.nan), _labels(own)
-    x, y = (np.column_stack([own[f"{a}0"], own[f"{a}1"], gaps]).ravel().tolist() for a in "xy")
+    shown = points[points["view"] == view]
+    gaps, labels = np.full(len(shown), np.nan), _labels(shown)
+    x = np.column_stack([shown["x0"], shown["x1"], gaps]).ravel().tolist()
+    y = np.column_stack([shown["y0"], shown["y1"], gaps]).ravel().tolist()
     named, boxes = labels["word"].tolist(), labels[["base", "x", "y"]].to_dict("list")
     line = {"color": faded(GREY, 0.45), "width": 1}
     figure = go.Figure(word_boxes(named, width=_LINE, **boxes))
     figure.add_scatter(x=x, y=y, mode="lines", line=line, hoverinfo="skip", showlegend=False)
     for side, period in enumerate(pair):
         figure.add_scatter(
-            x=own[f"x{side}"].tolist(),
-            y=own[f"y{side}"].tolist(),
+            x=shown[f"x{side}"].tolist(),
+            y=shown[f"y{side}"].tolist(),
             mode="markers",
             marker={"color": period_colour(periods, period), "size": 8},
             name=literal(period),
-            customdata=[[word] for word in own["word"]],
-            hovertext=[f"{literal(p.word)}: cosine {p.cosine:.2f}" for p in own.itertuples()],
+            customdata=[[word] for word in shown["word"]],
+            hovertext=[f"{literal(p.word)}: cosine {p.cosine:.2f}" for p in shown.itertuples()],
             hoverinfo="text",
         )
     figure.add_trace(word_labels(named, x=labels["x1"].tolist(), y=boxes["y"], textfont_size=12))

@@ -55,7 +55,10 @@ def predictions(selection: Selection, text: bool = True) -> pd.DataFrame:
 
 
 def flagged_words(selection: Selection) -> pd.DataFrame:
-    """As `Task.errors`, with a word's frequency as the `kind`. Some words are not items."""
+    """The flagged words in the form of `Task.errors`, with a word's frequency as the `kind`.
+
+    A word that is not among the study's items has no position.
+    """
     words = predictions(selection)
     if "flagged" not in words:
         raise InputError(f"{selection.name} has no threshold of its own. Give one.")

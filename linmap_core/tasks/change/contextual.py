@@ -23,8 +23,8 @@ from linmap_core.tasks.change.read.usages import Usage
 from linmap_core.tasks.change.views import Choices
 
 DRAWS = 200
-_COLUMNS = ["change", "order", "low", "high", "control", *NOISE_QUANTILES]
-Rows = Mapping[tuple[str, str], Array]
+_NOISE_COLUMNS = ["control", *NOISE_QUANTILES]
+UsageRows = Mapping[tuple[str, str], Array]
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,8 +48,8 @@ def score_contextual(
 ) -> ContextualScores:
     """A ranking for each layer, kind of dimensions and measure, the default first."""
     spec, rows = parse_model(model), rows_of(usages)
-    chooses = data.dev_gold is not None and options.rules.tunes
-    scores = ContextualScores([], _encoded(model, usages, options, chooses))
+    dev_chooses = data.dev_gold is not None and options.rules.tunes
+    scores = ContextualScores([], _encoded(model, usages, options, dev_chooses))
     steps = list(product(scores.spaces, options.dimensions))
     for layer, dimensions in track(f"Comparing usages in {spec.name}", steps):
         vectors = scores.vectors(Choices(layer=layer, dimensions=dimensions)).vectors
@@ -57,26 +57,33 @@ def score_contextual(
         for measure in options.measures:
             changes, shuffles = {}, {}
             for pair in data.pairs:
-                table, shuffles[pair] = _changes(vectors, rows, pair, measure, options.seed)
-                changes[pair] = table if options.control else table[_COLUMNS[:4]]
+                table, noise = _changes(vectors, rows, pair, measure, options.seed)
+                if options.control:
+                    changes[pair], shuffles[pair] = table, noise
+                else:
+                    changes[pair] = table.drop(columns=_NOISE_COLUMNS)
             choices = Choices(spec.name, layer=layer, dimensions=dimensions, measure=measure)
-            name, kept = f"{space}, {dimensions}, {measure}", shuffles if options.control else {}
-            scores.rankings.append(Ranking(name, "native", changes, choices, kept, featured=True))
+            name = f"{space}, {dimensions}, {measure}"
+            ranking = Ranking(name, "native", changes, choices, shuffles, featured=True)
+            scores.rankings.append(ranking)
     return scores
 
 
-def default_layers(top: int, chooses: bool) -> list[list[int]]:
-    """The groups of layers to average. The first is the mean of the top third."""
-    others = range(top, (top - 1) // 2, -2) if chooses else [top]
+def default_layers(top: int, dev_chooses: bool) -> list[list[int]]:
+    """The groups of layers to average: the top third, and then single layers.
+
+    Those are the top one, or every other one of the upper half if dev words choose among them.
+    """
+    others = range(top, (top - 1) // 2, -2) if dev_chooses else [top]
     return [list(range(2 * top // 3 + 1, top + 1)), *([layer] for layer in others)]
 
 
-def rows_of(usages: Sequence[Usage]) -> Rows:
+def rows_of(usages: Sequence[Usage]) -> UsageRows:
     """The positions of each (word, period)'s usages."""
     rows: dict[tuple[str, str], list[int]] = {}
     for row, usage in enumerate(usages):
         rows.setdefault((usage.word, usage.period), []).append(row)
-    return {key: np.array(own) for key, own in rows.items()}
+    return {key: np.array(positions) for key, positions in rows.items()}
 
 
 def distances(vectors: Array, earlier: Array, later: Array, measure: str) -> Array:
@@ -98,7 +105,7 @@ def distances(vectors: Array, earlier: Array, later: Array, measure: str) -> Arr
 
 
 def _encoded(
-    model: str, usages: Sequence[Usage], options: ChangeOptions, chooses: bool
+    model: str, usages: Sequence[Usage], options: ChangeOptions, dev_chooses: bool
 ) -> dict[int | str, Embeddings]:
     spec = parse_model(model)
     named = options.layers if spec.layer is None else (spec.layer,)
@@ -106,7 +113,7 @@ def _encoded(
     layers = list(dict.fromkeys(int(space.layer or 0) for space in known))
     groups = [[layer] for layer in layers]
     if not named:
-        groups = default_layers(layers[-1], chooses)
+        groups = default_layers(layers[-1], dev_chooses)
     elif options.combine:
         groups.insert(0, sorted(layers))
     layers = sorted({layer for group in groups for layer in group})
@@ -114,23 +121,27 @@ def _encoded(
     encoded = dict(zip(layers, encode_layers(model, passages, layers), strict=True))
     spaces: dict[int | str, Embeddings] = {}
     for group in groups:
-        layer, own = group[0], encoded[group[0]]
         if len(group) == 1:
-            spaces[layer] = own
-            continue
-        is_range = len(group) == group[-1] - layer + 1
-        label = f"{layer}-{group[-1]}" if is_range else "+".join(map(str, group))
-        pooling = f"layers {label}, {own.space.pooling}"
-        space = replace(own.space, name=f"{spec.name}@{label}", layer=None, pooling=pooling)
-        mean = reduce(np.add, (encoded[n].vectors for n in group)) / len(group)
-        spaces[label] = Embeddings(space, mean, own.unknown_share)
-    for own in spaces.values():
-        check_varied(own.space.name, own.vectors)
+            spaces[group[0]] = encoded[group[0]]
+        else:
+            is_range = len(group) == group[-1] - group[0] + 1
+            label = f"{group[0]}-{group[-1]}" if is_range else "+".join(map(str, group))
+            spaces[label] = _mean_of_layers([encoded[n] for n in group], spec.name, label)
+    for embeddings in spaces.values():
+        check_varied(embeddings.space.name, embeddings.vectors)
     return spaces
 
 
+def _mean_of_layers(layers: Sequence[Embeddings], model: str, label: str) -> Embeddings:
+    first = layers[0]
+    pooling = f"layers {label}, {first.space.pooling}"
+    space = replace(first.space, name=f"{model}@{label}", layer=None, pooling=pooling)
+    mean = reduce(np.add, (layer.vectors for layer in layers)) / len(layers)
+    return Embeddings(space, mean, first.unknown_share)
+
+
 def _changes(
-    vectors: Array, rows: Rows, pair: PeriodPair, measure: str, seed: int
+    vectors: Array, rows: UsageRows, pair: PeriodPair, measure: str, seed: int
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """A pair's `Ranking.changes` and `Ranking.shuffles`."""
     words = [w for w, period in rows if period == pair.earlier and (w, pair.later) in rows]
@@ -147,7 +158,8 @@ def _changes(
     ends = (low + change - middle).clip(0), high + change - middle
     columns = np.hstack([change, change, *ends, noise[:, :1], band])
     index = pd.Index(words, dtype=str)
-    return pd.DataFrame(columns, index, _COLUMNS), pd.DataFrame(noise, index)
+    names = ["change", "order", "low", "high", *_NOISE_COLUMNS]
+    return pd.DataFrame(columns, index, names), pd.DataFrame(noise, index)
 
 
 @lru_cache(maxsize=64)
@@ -157,6 +169,6 @@ def _weights(earlier: int, later: int, seed: int) -> tuple[Array, Array]:
     drawn = np.hstack([rng.multinomial(n, np.full(n, 1 / n), DRAWS) for n in (earlier, later)])
     dealt = rng.permuted(np.tile(is_earlier, (DRAWS, 1)), axis=1)
     return (
-        np.vstack([is_earlier, drawn * is_earlier, dealt]),
-        np.vstack([~is_earlier, drawn * ~is_earlier, ~dealt]),
+        np.vstack([is_earlier, np.where(is_earlier, drawn, 0), dealt]),
+        np.vstack([~is_earlier, np.where(is_earlier, 0, drawn), ~dealt]),
     )

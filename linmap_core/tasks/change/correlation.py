@@ -42,13 +42,13 @@ def correlation(gold: pd.Series, weights: Array, *orders: pd.Series) -> Array:
     known = np.isfinite(columns).all(axis=0)
     if known.sum() < FEWEST_WORDS + len(orders) - 1:
         return np.full(len(weights), np.nan)
-    true, own, *given = columns[:, known]
+    true, order, *given = columns[:, known]
     if given:
-        return partial_spearman(true, own, given[0], weights[:, known])
-    return spearman(true, own, weights[:, known])
+        return partial_spearman(true, order, given[0], weights[:, known])
+    return spearman(true, order, weights[:, known])
 
 
 def mean_rho(pairs: Iterable[Array]) -> Array | None:
-    """The mean over the pairs whose first value is defined. None if there is none."""
+    """The mean of each pair of periods' ρ and its resamples. A pair with no ρ is left out."""
     defined = [rho for rho in pairs if np.isfinite(rho[0])]
     return np.mean(defined, axis=0) if defined else None

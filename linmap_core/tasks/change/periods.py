@@ -38,7 +38,7 @@ def assign_periods(
     """
     known = sorted(set(labels), key=_natural)
     chosen = {name: _covered(name, known, where) for name in wanted or known}
-    taken = [label for own in chosen.values() for label in own]
+    taken = [label for covered in chosen.values() for label in covered]
     if len(set(taken)) < len(taken) or len(chosen) < len(wanted or ()):
         raise InputError(f"The periods {', '.join(wanted or ())} overlap. Give each text one.")
     if len(chosen) < 2:

@@ -22,9 +22,10 @@ def period_colour(periods: Sequence[str], period: str) -> str:
 
 def word_boxes(words: Sequence[str], chosen: str = "", **bar: Any) -> go.Bar:
     """Clear boxes that report [word] on a click, which Plotly's text and ticks cannot take."""
+    colours = [faded(ORANGE, 0.22 if word == chosen else 0.0) for word in words]
     return go.Bar(
         orientation="h",
-        marker={"color": [faded(ORANGE, 0.22 * (w == chosen)) for w in words], "line_width": 0},
+        marker={"color": colours, "line_width": 0},
         customdata=[[word] for word in words],
         showlegend=False,
         **_STEADY | {"hoverinfo": "none"} | bar,
@@ -37,7 +38,7 @@ def word_labels(words: Sequence[str], **place: Any) -> go.Scatter:
     return go.Scatter(text=text, mode="text", hoverinfo="skip", showlegend=False, **place)
 
 
-def ranked_words(words: pd.DataFrame, chosen: str = "") -> go.Figure:
+def ranking_chart(words: pd.DataFrame, chosen: str = "") -> go.Figure:
     """`words` are rows of `views.ranked_words`, top first. A click on a row reports [word]."""
     rows, names = np.arange(len(words)), words.index.tolist()
     end = 1.05 * words.filter(["change", "high", "noise_high"]).max(axis=None) or 1
@@ -55,18 +56,18 @@ def ranked_words(words: pd.DataFrame, chosen: str = "") -> go.Figure:
             name=_NOISE,
             hoverinfo="skip",
         )
-    for name, colour, own in _verdicts(words.assign(row=rows)):
+    for name, colour, group in _split_by_noise(words.assign(row=rows)):
         bars = {}
-        if "low" in own:
-            above, below = own["high"] - own["change"], own["change"] - own["low"]
+        if "low" in group:
+            above, below = group["high"] - group["change"], group["change"] - group["low"]
             bars = {"array": above.tolist(), "arrayminus": below.tolist(), "width": 0}
         figure.add_scatter(
-            x=own["change"].tolist(),
-            y=own["row"].tolist(),
+            x=group["change"].tolist(),
+            y=group["row"].tolist(),
             name=name,
             marker={"color": colour, "size": 10},
             error_x=bars | {"color": colour} if bars else None,
-            **_clickable(own),
+            **_clickable(group),
         )
     gutter = float(np.clip(0.024 * max(map(len, names)), 0.18, 0.4))
     return _finished(figure).update_layout(
@@ -79,10 +80,10 @@ def ranked_words(words: pd.DataFrame, chosen: str = "") -> go.Figure:
 
 def against_gold(words: pd.DataFrame, gold_measures: str) -> go.Figure:
     figure = go.Figure()
-    for name, colour, own in _verdicts(words.dropna(subset="gold")):
-        points = {"x": own["gold"].tolist(), "y": own["change"].tolist()}
+    for name, colour, group in _split_by_noise(words.dropna(subset="gold")):
+        points = {"x": group["gold"].tolist(), "y": group["change"].tolist()}
         figure.add_scatter(
-            name=name, marker={"color": colour, "size": 8}, **points, **_clickable(own)
+            name=name, marker={"color": colour, "size": 8}, **points, **_clickable(group)
         )
     is_similarity = gold_measures == "similarity"
     figure.update_xaxes(
@@ -96,10 +97,10 @@ def against_gold(words: pd.DataFrame, gold_measures: str) -> go.Figure:
 def against_frequency(words: pd.DataFrame) -> go.Figure:
     """`words` also need `uses`, the frequency at which their noise was looked up."""
     figure, words = go.Figure(), words[words["uses"] > 0].sort_values("uses")
-    for name, colour, own in _verdicts(words):
+    for name, colour, group in _split_by_noise(words):
         marker = {"color": colour, "size": 8 if len(words) < 300 else 4}
-        points = {"x": own["uses"].tolist(), "y": own["change"].tolist()}
-        figure.add_scatter(name=name, marker=marker, **points, **_clickable(own))
+        points = {"x": group["uses"].tolist(), "y": group["change"].tolist()}
+        figure.add_scatter(name=name, marker=marker, **points, **_clickable(group))
     if "noise_high" in words:
         band = words.groupby("uses")[["noise_low", "noise_high"]].mean()
         figure.add_scatter(
@@ -117,10 +118,10 @@ def against_frequency(words: pd.DataFrame) -> go.Figure:
     return _finished(figure)
 
 
-def word_path(points: pd.DataFrame, periods: Sequence[str]) -> go.Figure:
+def path_chart(points: pd.DataFrame, periods: Sequence[str]) -> go.Figure:
     """`points` come from `evidence.word_path`. A click on a row reports [word].
 
-    Each has a row of its own, in the order of `y`, so that no label covers another at any width.
+    Each has a row of its group, in the order of `y`, so that no label covers another at any width.
     """
     points = points.assign(
         x=(points["x"] - points["x"].min()) / (np.ptp(points["x"]) or 1),
@@ -136,13 +137,13 @@ def word_path(points: pd.DataFrame, periods: Sequence[str]) -> go.Figure:
         "showlegend": False,
     }
     figure.add_scatter(x=stops["x"].tolist(), y=stops["y"].tolist(), hoverinfo="skip", **line)
-    for (period, is_word), own in points.groupby(["period", "is_word"], sort=False):
+    for (period, is_word), group in points.groupby(["period", "is_word"], sort=False):
         figure.add_scatter(
-            x=own["x"].tolist(),
-            y=own["y"].tolist(),
+            x=group["x"].tolist(),
+            y=group["y"].tolist(),
             mode="markers+text",
-            text=[f"<b>{literal(w)}</b>" if is_word else literal(w) for w in own["word"]],
-            textposition=np.where(own["x"] < 0.5, "middle right", "middle left").tolist(),
+            text=[f"<b>{literal(w)}</b>" if is_word else literal(w) for w in group["word"]],
+            textposition=np.where(group["x"] < 0.5, "middle right", "middle left").tolist(),
             marker={"color": period_colour(periods, str(period)), "size": 14 if is_word else 7},
             name=literal(period),
             showlegend=bool(is_word),
@@ -158,11 +159,11 @@ def usage_cloud(usages: pd.DataFrame, periods: Sequence[str]) -> go.Figure:
     """One word's usages, each with the words around it on hover."""
     figure = go.Figure()
     for period in periods:
-        own = usages[usages["period"] == period]
-        around = zip(own["context"], own["start"], own["end"], strict=True)
+        group = usages[usages["period"] == period]
+        around = zip(group["context"], group["start"], group["end"], strict=True)
         figure.add_scatter(
-            x=own["x"].tolist(),
-            y=own["y"].tolist(),
+            x=group["x"].tolist(),
+            y=group["y"].tolist(),
             mode="markers",
             marker={"color": period_colour(periods, period), "size": 8, "opacity": 0.8},
             name=literal(period),
@@ -177,7 +178,8 @@ def usage_cloud(usages: pd.DataFrame, periods: Sequence[str]) -> go.Figure:
     return _finished(figure, HEIGHT - 45)
 
 
-def _verdicts(words: pd.DataFrame) -> list[tuple[str, str, pd.DataFrame]]:
+def _split_by_noise(words: pd.DataFrame) -> list[tuple[str, str, pd.DataFrame]]:
+    """The words within noise and those beyond it, each with a name and a colour."""
     if "excess" not in words:
         return [("word", BLUE, words)]
     beyond = words["excess"] > 0
@@ -186,11 +188,11 @@ def _verdicts(words: pd.DataFrame) -> list[tuple[str, str, pd.DataFrame]]:
 
 
 def _clickable(words: pd.DataFrame) -> dict[str, Any]:
-    facts = zip(words.index, words["change"], words["rank"], strict=True)
+    rows = zip(words.index, words["change"], words["rank"], strict=True)
     return _STEADY | {
         "mode": "markers",
         "customdata": [[word] for word in words.index],
-        "hovertext": [f"{literal(w)}: {change:.3f}, rank {rank:,}" for w, change, rank in facts],
+        "hovertext": [f"{literal(w)}: {change:.3f}, rank {rank:,}" for w, change, rank in rows],
         "hoverinfo": "text",
     }
 

@@ -15,12 +15,14 @@ from linmap_core.tasks.change.views import Choices
 
 NOISE_QUANTILES = {"noise_low": 0.05, "noise": 0.5, "noise_high": 0.95}
 _FEWEST_NEIGHBOURS = 60
-Counts = Mapping[str, Mapping[str, int]]
+# How often each word occurs, by period.
+WordCounts = Mapping[str, Mapping[str, int]]
 
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
-    """
+    """One method's scores for the words.
+
     changes: for each pair, a row for each word that could be scored. `change` is a cosine
         distance, and `order` is what ranks the words: higher is more changed. It may also have
         the interval (`low`, `high`), the first shuffle's change as `control`, and the
@@ -41,8 +43,8 @@ class Ranking:
     baseline: str = ""
 
     def control(self, name: str) -> "Ranking":
-        """Each word by its median shuffle. One shuffle is noisier, and so too easy to beat."""
-        changes = {pair: single_run(own.median(axis=1)) for pair, own in self.shuffles.items()}
+        """The ranking by each word's median shuffle. One shuffle is noisier, and easy to beat."""
+        changes = {pair: single_run(table.median(axis=1)) for pair, table in self.shuffles.items()}
         return Ranking(name, "baseline", changes, baseline=SHUFFLED)
 
 
@@ -64,20 +66,19 @@ def single_run(scores: pd.Series) -> pd.DataFrame:
     return pd.DataFrame({"change": scores, "order": scores}).dropna()
 
 
-def ranked(changes: pd.DataFrame, targets: Collection[str]) -> pd.DataFrame:
+def asked_rows(changes: pd.DataFrame, targets: Collection[str]) -> pd.DataFrame:
     """The rows that the user asked about: the targets, or every word if there are none."""
     return changes[changes.index.isin(targets)] if len(targets) else changes
 
 
 def frequency_change(
-    counts: Counts, targets: Sequence[str], pairs: Sequence[PeriodPair]
+    counts: WordCounts, targets: Sequence[str], pairs: Sequence[PeriodPair]
 ) -> Ranking:
     """The size of the log ratio of a word's relative frequencies."""
-    logs = {
-        period: np.log(pd.Series({w: own[w] for w in targets if own.get(w)}, dtype=float))
-        - np.log(sum(own.values()))
-        for period, own in counts.items()
-    }
+    logs = {}
+    for period, uses in counts.items():
+        present = pd.Series({word: uses[word] for word in targets if uses.get(word)}, dtype=float)
+        logs[period] = np.log(present) - np.log(sum(uses.values()))
     changes = {p: single_run((logs[p.later] - logs[p.earlier]).abs().round(12)) for p in pairs}
     return Ranking(FREQUENCY, "baseline", changes, baseline=FREQUENCY)
 

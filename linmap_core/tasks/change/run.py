@@ -19,7 +19,7 @@ from linmap_core.tasks.change.contextual import ContextualScores, score_contextu
 from linmap_core.tasks.change.options import DIMENSIONS, WORD2VEC, ChangeOptions
 from linmap_core.tasks.change.pair_results import PAIRS_NOTE, RankedPair, add_pair_results
 from linmap_core.tasks.change.periods import PeriodPair
-from linmap_core.tasks.change.rankings import Counts, Ranking, frequency_change, ranked
+from linmap_core.tasks.change.rankings import Ranking, WordCounts, asked_rows, frequency_change
 from linmap_core.tasks.change.read.corpora import sample_usages
 from linmap_core.tasks.change.read.data import ChangeData, read_data
 from linmap_core.tasks.change.read.usages import Usage
@@ -46,7 +46,7 @@ def run(options: ChangeOptions, context: Context) -> Study:
     contextual = {model: score_contextual(model, usages, data, options) for model in encoders}
     static = score_static(data, options) if WORD2VEC in options.models else None
     counts = _counts(data, options, static)
-    _say_joined(data, counts)
+    _warn_of_joined_words(data, counts)
 
     by_model = {model: scores.rankings for model, scores in contextual.items()}
     by_model[WORD2VEC] = static.rankings if static else []
@@ -92,9 +92,12 @@ def _add_evidence(
     static: StaticScores | None,
     contextual: list[ContextualScores],
     usages: list[Usage],
-    counts: Counts,
+    counts: WordCounts,
 ) -> list[RankedPair]:
-    """Add the spaces, maps, counts and sentences. Gives each model on each pair of periods."""
+    """Add the spaces, maps, counts and sentences.
+
+    Returns each model's ranking on each pair of periods.
+    """
     # Each model's periods as spaces of words. An encoder's are those of its leading ranking.
     spaces = {WORD2VEC: static.spaces} if static else {}
     pairs = _add_maps(study, static) if static else []
@@ -132,6 +135,7 @@ def _following_the_data(options: ChangeOptions, data: ChangeData) -> ChangeOptio
         raise InputError(f"{names[0]} needs texts, and there are only vectors. Give DATA too.")
     if names and not data.targets:
         raise InputError(f"{names[0]} scores chosen words. Give --targets FILE, a word a line.")
+    # A table of usages gives its targets' lemmas itself. Any other lemma needs the language.
     without_language = ("targets", "none") if data.usages else ("none",)
     if not options.language and set(options.lemmatise) - set(without_language):
         raise InputError("Lemmatising needs the language. Add its code, as in --language en.")
@@ -181,7 +185,7 @@ def _sample(data: ChangeData, options: ChangeOptions, words: list[str], size: in
     ]
 
 
-def _counts(data: ChangeData, options: ChangeOptions, static: StaticScores | None) -> Counts:
+def _counts(data: ChangeData, options: ChangeOptions, static: StaticScores | None) -> WordCounts:
     if static and static.counts:
         return static.counts
     if data.usages:
@@ -190,12 +194,13 @@ def _counts(data: ChangeData, options: ChangeOptions, static: StaticScores | Non
     return {period: file.counts for period, file in zip(data.corpora, files, strict=True)}
 
 
-def _say_joined(data: ChangeData, counts: Counts) -> None:
+def _warn_of_joined_words(data: ChangeData, counts: WordCounts) -> None:
     """Count the uses that a hyphen or an apostrophe makes part of a longer word."""
-    targets = set() if data.usages else set(data.targets)
-    joined: Counter[str] = Counter()
-    for own in counts.values() if targets else ():
-        for word, count in own.items():
+    if data.usages or not data.targets:
+        return
+    targets, joined = set(data.targets), Counter[str]()
+    for uses in counts.values():
+        for word, count in uses.items():
             if word not in targets and not targets.isdisjoint(re.split("[-']", word)):
                 joined[word] += count
     if joined:
@@ -207,7 +212,8 @@ def _say_joined(data: ChangeData, counts: Counts) -> None:
 
 
 def _scored_words(ranking: Ranking, data: ChangeData) -> set[str]:
-    return {word for own in ranking.changes.values() for word in ranked(own, data.targets).index}
+    changes = ranking.changes.values()
+    return {word for table in changes for word in asked_rows(table, data.targets).index}
 
 
 def _no_targets(data: ChangeData) -> InputError:
@@ -222,21 +228,25 @@ def _no_targets(data: ChangeData) -> InputError:
     )
 
 
-def _baselines(data: ChangeData, counts: Counts) -> list[Ranking]:
-    if data.gold is not None and not counts:
+def _baselines(data: ChangeData, counts: WordCounts) -> list[Ranking]:
+    if data.gold is None:
+        return []
+    if not counts:
         warn("Vectors alone give no counts, so there is no baseline of change in frequency.")
-    has_both = data.gold is not None and counts
-    return [frequency_change(counts, data.targets, data.pairs)] if has_both else []
+        return []
+    return [frequency_change(counts, data.targets, data.pairs)]
 
 
 def _add_maps(study: Study, static: StaticScores) -> list[RankedPair]:
     featured = {r.choices.map: r for r in static.rankings if r.featured}
+    pairs = []
     for (method, pair), alignment in static.alignments.items():
+        pairs.append(RankedPair(featured[method], pair, alignment))
         if alignment.held_out_map is not None:
             # The items are only part of the dictionary, so a map cannot be fitted again from them.
             record = MapRecord.of(*pair, alignment.held_out_map, compact=False)
             study.maps[mapped_name(*pair, method)] = record
-    return [RankedPair(featured[own], pair, a) for (own, pair), a in static.alignments.items()]
+    return pairs
 
 
 def _side_by_side(spaces: Mapping[str, WordVectors], pair: PeriodPair) -> Alignment:
@@ -257,5 +267,5 @@ def _sizes(
     if usages:
         sizes["usages"] = len(usages)
     if static and static.counts:
-        sizes["tokens"] = sum(sum(own.values()) for own in static.counts.values())
+        sizes["tokens"] = sum(sum(uses.values()) for uses in static.counts.values())
     return sizes

@@ -15,7 +15,7 @@ from linmap_core.spaces import Array
 from linmap_core.study import Result, Study
 from linmap_core.tasks.change import SHUFFLED
 from linmap_core.tasks.change.correlation import FEWEST_WORDS, correlation, mean_rho
-from linmap_core.tasks.change.rankings import Ranking, ranked
+from linmap_core.tasks.change.rankings import Ranking, asked_rows
 from linmap_core.tasks.change.read.data import ChangeData
 from linmap_core.tasks.change.views import (
     AgainstGold,
@@ -44,8 +44,12 @@ def score_rankings(
 ) -> tuple[str, list[Result]]:
     """The headline score, and the results. Given gold, each ranking's control follows it."""
     resampler = cache(lambda words: Resamples(range(words), "words"))
-    probed = any(ranking.hits is not None for ranking in rankings)
-    headline = "spearman" if data.gold is not None else "top1" if probed else "above_noise"
+    if data.gold is not None:
+        headline = "spearman"
+    elif any(ranking.hits is not None for ranking in rankings):
+        headline = "top1"
+    else:
+        headline = "above_noise"
     results = []
     for ranking in rankings:
         control = None
@@ -119,7 +123,8 @@ def _result(
     headline: str,
     resampler: Resampler,
 ) -> Result:
-    """Each of `drawn` holds a score, and then that score on each resample."""
+    """A ranking's scores. `control` is the same method on shuffled periods."""
+    # Each of these holds a score, and then that score on each resample.
     drawn: dict[str, Array | None] = {
         key: np.append(values.mean(), resampler(len(values)).means(values))
         for key, values in _per_word(ranking, data.targets).items()
@@ -132,12 +137,14 @@ def _result(
         drawn["spearman"] = mean_rho(rhos.values())
         if control:
             drawn["partial_spearman"] = mean_rho(_by_pair(gold, weights, ranking, control).values())
-            scores["control_spearman"] = _mean(gold, control)
+            scores["control_spearman"] = _mean_spearman(gold, control)
         orders = _orders(ranking)
         pairs = {pair: _pair_score(rho, gold[pair], orders[pair]) for pair, rho in rhos.items()}
         scores["coverage"] = sum(p.scored for p in pairs.values()) / max(gold.count().sum(), 1)
     if ranking.kind != "baseline":
-        scores["agreement"] = _mean(ranked(pd.DataFrame(_orders(main)), data.targets), ranking)
+        scores["agreement"] = _mean_spearman(
+            asked_rows(pd.DataFrame(_orders(main)), data.targets), ranking
+        )
     defined = {key: values for key, values in drawn.items() if values is not None}
     scores = {key: values[0] for key, values in defined.items()} | scores
     draws = {key: values[1:].astype(np.float32) for key, values in defined.items()}
@@ -163,13 +170,15 @@ def _by_pair(gold: pd.DataFrame, weights: Array, *rankings: Ranking) -> dict[str
     return {pair: correlation(gold[pair], weights, *(o[pair] for o in orders)) for pair in gold}
 
 
-def _mean(gold: pd.DataFrame, ranking: Ranking) -> float | None:
+def _mean_spearman(gold: pd.DataFrame, ranking: Ranking) -> float | None:
     rho = mean_rho(_by_pair(gold, np.ones((1, len(gold))), ranking).values())
     return None if rho is None else float(rho[0])
 
 
 def _on_dev(ranking: Ranking, data: ChangeData) -> float | None:
-    return None if data.dev_gold is None else _mean(data.dev_gold * data.gold_sign, ranking)
+    return (
+        None if data.dev_gold is None else _mean_spearman(data.dev_gold * data.gold_sign, ranking)
+    )
 
 
 def _each_shuffle(ranking: Ranking, data: ChangeData) -> list[float]:
@@ -186,11 +195,11 @@ def _each_shuffle(ranking: Ranking, data: ChangeData) -> list[float]:
 def _per_word(ranking: Ranking, targets: list[str]) -> dict[str, Array]:
     """The scores that need no gold, each as the values that it is the mean of."""
     found = {} if ranking.hits is None else {"top1": ranking.hits}
-    flags = [
-        (own["change"] > own["noise_high"]).astype(float)
-        for table in ranking.changes.values()
-        if "noise_high" in table and len(own := ranked(table, targets))
-    ]
+    flags = []
+    for table in ranking.changes.values():
+        words = asked_rows(table, targets)
+        if "noise_high" in words and len(words):
+            flags.append((words["change"] > words["noise_high"]).astype(float))
     if flags:
         found["above_noise"] = pd.concat(flags, axis=1).mean(axis=1).to_numpy()
     return found
@@ -200,19 +209,19 @@ def _pair_score(rho: Array, gold: pd.Series, order: pd.Series) -> PairScore:
     judged = gold.dropna().index
     missing = judged.difference(order.index, sort=False).tolist()
     value = float(rho[0]) if np.isfinite(rho[0]) else None
-    return PairScore(
-        value, list(interval(rho[1:]) or ()) or None, len(judged) - len(missing), missing
-    )
+    bounds = interval(rho[1:])
+    return PairScore(value, list(bounds) if bounds else None, len(judged) - len(missing), missing)
 
 
 def _check(main: Ranking, result: Result, data: ChangeData) -> None:
+    """Refuse a main ranking that gold cannot score, and note what weakens one."""
     if main.hits is not None and main.hits.mean() < _POOR_RETRIEVAL:
         warn(
             f"Only {main.hits.mean():.0%} of frequent words find themselves across the map, so the "
             "spaces hardly align and the ranking is mostly noise. Add text, or raise --epochs."
         )
     stored = AgainstGold.read(result.details).pairs or {}
-    pairs = {pair: PairScore.read(own) for pair, own in stored.items()}
+    pairs = {pair: PairScore.read(score) for pair, score in stored.items()}
     if pairs and "spearman" not in result.scores:
         raise InputError(
             f"Spearman's ρ needs {FEWEST_WORDS} gold words or more with different scores in a "

@@ -15,14 +15,14 @@ from linmap_core.tasks.change.alignment import Aligner, Alignment, align, unalig
 from linmap_core.tasks.change.options import WORD2VEC, ChangeOptions
 from linmap_core.tasks.change.periods import PeriodPair
 from linmap_core.tasks.change.rankings import (
-    Counts,
     Ranking,
+    WordCounts,
     combine_runs,
     noise_band,
     pair_frequency,
 )
 from linmap_core.tasks.change.read.data import ChangeData
-from linmap_core.tasks.change.trainings import Run, train_spaces
+from linmap_core.tasks.change.trainings import SpaceSet, train_spaces
 from linmap_core.tasks.change.views import Choices
 
 PROBE_WORDS = 1000
@@ -39,7 +39,7 @@ class StaticScores:
     rankings: list[Ranking]
     spaces: dict[str, WordVectors]
     words: list[str]
-    counts: Counts
+    counts: WordCounts
     alignments: dict[tuple[str, PeriodPair], Alignment]
 
 
@@ -49,20 +49,20 @@ class _Measured:
 
     distances: dict[PeriodPair, pd.Series]
     hits: Array | None
-    counts: Counts
+    counts: WordCounts
 
 
 def score_static(data: ChangeData, options: ChangeOptions) -> StaticScores:
     """A ranking for each combination of options, the main one first."""
     trainings = _trainings(data, options)
 
-    def load(run: Run) -> dict[str, WordVectors]:
-        return data.pretrained or {own.name: own.load() for own in trainings[run]}
+    def load(run: SpaceSet) -> dict[str, WordVectors]:
+        return data.pretrained or {training.name: training.load() for training in trainings[run]}
 
     first, targets = next(iter(trainings)), frozenset(data.targets)
     ways = list(dict.fromkeys(run.lemmatise for run in trainings))
     widths = list(dict.fromkeys(run.width for run in trainings))
-    common = [_common_words(load(Run(way, first.width)), targets) for way in ways]
+    common = [_common_words(load(SpaceSet(way, first.width)), targets) for way in ways]
     words = common[0][: options.vocabulary]
     # Every run is probed with the same words, so that their retrieval scores compare.
     everywhere = set(words).intersection(*common)
@@ -76,10 +76,11 @@ def score_static(data: ChangeData, options: ChangeOptions) -> StaticScores:
     if options.combine and len(widths) > 1:
         groups.insert(0, widths)
     main_aligners, scored = aligners[: len(options.maps)], [*data.targets, *words]
-    measured: dict[Aligner, dict[Run, _Measured]] = {own: {} for own in [*aligners, _NO_MAP]}
+    measured: dict[Aligner, dict[SpaceSet, _Measured]] = {a: {} for a in [*aligners, _NO_MAP]}
     alignments: dict[tuple[str, PeriodPair], Alignment] = {}
     for run in track("Aligning periods", list(trainings)):
-        spaces, counts = load(run), {own.name: own.corpus.counts for own in trainings[run]}
+        spaces = load(run)
+        counts = {training.name: training.corpus.counts for training in trainings[run]}
         one_width = len({space.embeddings.shape[1] for space in spaces.values()}) == 1
         is_main = run.lemmatise == ways[0] and run.width in groups[0] and not run.control
         for aligner in [*aligners, _NO_MAP] if one_width and is_main else aligners:
@@ -110,12 +111,12 @@ def score_static(data: ChangeData, options: ChangeOptions) -> StaticScores:
     )
 
 
-def _trainings(data: ChangeData, options: ChangeOptions) -> dict[Run, list[Training]]:
+def _trainings(data: ChangeData, options: ChangeOptions) -> dict[SpaceSet, list[Training]]:
     if not data.pretrained:
         return train_spaces(data, options)
     if options.control:
         warn("Pre-trained vectors cannot be shuffled, so their scores have no noise band.")
-    return {Run("as given", data.pretrained[data.periods[-1]].embeddings.shape[1]): []}
+    return {SpaceSet("as given", data.pretrained[data.periods[-1]].embeddings.shape[1]): []}
 
 
 def _common_words(spaces: Mapping[str, WordVectors], targets: frozenset[str]) -> list[str]:
@@ -138,16 +139,17 @@ def _aligned(
     return align(earlier, later, words, targets, aligner)
 
 
-def _ranking(name: str, runs: Mapping[Run, _Measured], targets: frozenset[str]) -> Ranking:
-    real = [own for run, own in runs.items() if not run.control]
+def _ranking(name: str, runs: Mapping[SpaceSet, _Measured], targets: frozenset[str]) -> Ranking:
+    real = [found for run, found in runs.items() if not run.control]
     # A shuffle has a run for each width that is combined.
     controls: dict[int, list[_Measured]] = {}
-    for run in (run for run in runs if run.control):
-        controls.setdefault(run.number, []).append(runs[run])
+    for run, found in runs.items():
+        if run.control:
+            controls.setdefault(run.number, []).append(found)
     changes, shuffles = {}, {}
     for pair in real[0].distances:
-        table = changes[pair] = combine_runs([own.distances[pair] for own in real], targets)
-        drawn = {n: _mean([own.distances[pair] for own in same]) for n, same in controls.items()}
+        table = changes[pair] = combine_runs([m.distances[pair] for m in real], targets)
+        drawn = {n: _mean([m.distances[pair] for m in same]) for n, same in controls.items()}
         if drawn:
             shuffles[pair] = pd.DataFrame(drawn).reindex(table.index)
         # The band pools words of like frequency. It needs one shuffle, and is the same with gold.
@@ -155,12 +157,12 @@ def _ranking(name: str, runs: Mapping[Run, _Measured], targets: frozenset[str]) 
             mixed = _frequency(controls[0][0], pair, known.index)
             band = noise_band(known, mixed, _frequency(real[0], pair, table.index))
             changes[pair] = table.assign(control=known).join(band)
-    hits = _mean([own.hits for own in real if own.hits is not None])
+    hits = _mean([m.hits for m in real if m.hits is not None])
     return Ranking(name, "mapped", changes, shuffles=shuffles, hits=hits)
 
 
 def _mean(parts: Sequence[Any]) -> Any:
-    """Of arrays or tables of one shape. None if there are none."""
+    """The mean of arrays or tables of one shape, or None if there are none."""
     return sum(parts) / len(parts) if parts else None
 
 
@@ -169,7 +171,7 @@ def _frequency(run: _Measured, pair: PeriodPair, words: pd.Index) -> pd.Series:
 
 
 def _name(choices: Choices) -> str:
-    """In the slides' manner: the map, the width, and OT where only the targets are lemmatised."""
+    """A name as the slides have it: the map, the width, and OT if only targets are lemmatised."""
     parts = [
         {"orthogonal": "ort"}.get(choices.map, choices.map),
         choices.width,

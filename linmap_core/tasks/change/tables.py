@@ -9,17 +9,17 @@ import pandas as pd
 from linmap_core.context import warn
 from linmap_core.encoders.word2vec import WordVectors
 from linmap_core.evaluation.splits import stable_fold
-from linmap_core.spaces import Embeddings, unit
+from linmap_core.spaces import Array, Embeddings, unit
 from linmap_core.study import Study
 from linmap_core.study.views import Items
 from linmap_core.tasks.change.alignment import FOLDS
 from linmap_core.tasks.change.contextual import rows_of
 from linmap_core.tasks.change.evidence import plane
 from linmap_core.tasks.change.options import ChangeOptions
-from linmap_core.tasks.change.rankings import Counts, Ranking
+from linmap_core.tasks.change.rankings import Ranking, WordCounts
 from linmap_core.tasks.change.read.data import ChangeData
 from linmap_core.tasks.change.read.usages import Usage
-from linmap_core.tasks.change.views import Changes, MissingTargets, OwnWords, Usages, Uses
+from linmap_core.tasks.change.views import Changes, MissingTargets, UnsharedWords, Usages, Uses
 
 
 def prototypes(
@@ -28,9 +28,11 @@ def prototypes(
     """Each period as a space of words: the mean of each word's usages."""
     rows, spaces = rows_of(usages), {}
     for period in periods:
-        own = {w: vectors.vectors[r].mean(axis=0) for (w, p), r in rows.items() if p == period}
-        means = np.array(list(own.values()), np.float32).reshape(len(own), vectors.shape[1])
-        spaces[period] = WordVectors(list(own), replace(vectors, vectors=means).renamed(period))
+        words = [word for word, used_in in rows if used_in == period]
+        means = np.empty((len(words), vectors.shape[1]), np.float32)
+        for row, word in enumerate(words):
+            means[row] = vectors.vectors[rows[word, period]].mean(axis=0)
+        spaces[period] = WordVectors(words, replace(vectors, vectors=means).renamed(period))
     return spaces
 
 
@@ -41,9 +43,10 @@ def add_spaces(
     targets: list[str],
     options: ChangeOptions,
 ) -> list[str]:
-    """Items are the targets and `words` that every period has. Returns all the words kept.
+    """Store the periods' spaces, and return all the words that were kept.
 
-    Every item is scored, each by a map that never saw it. The study's map never saw the test ones.
+    The study's items are those of the targets and of `words` that every period has. Each is scored
+    by a map that never saw it, and the stored map never saw the test items.
     """
     items = [w for w in [*targets, *words] if all(w in space for space in spaces.values())]
     shared, asked = set(items), set(targets)
@@ -53,20 +56,26 @@ def add_spaces(
         "target word" if w in asked else bands[3 * n // len(items)] for n, w in enumerate(items)
     ]
     frame = {"label": items, "split": np.where(is_test, "test", "train"), "category": kinds}
-    own_words = []
+
+    def stored(embeddings: Embeddings) -> Embeddings:
+        return embeddings.halved() if options.compact else embeddings
+
+    unshared = []
     for period, space in spaces.items():
+        present = [word for word in targets if word in space and word not in shared]
         others = [word for word in space.words if word not in shared][: options.vocabulary // 4]
-        own = list(dict.fromkeys([w for w in targets if w in space and w not in shared] + others))
-        kept = [space[w].halved() if options.compact else space[w] for w in (items, own)]
-        study.embeddings[period], study.arrays[OwnWords.array_of(period)] = kept[0], kept[1].vectors
-        own_words += [(period, word) for word in own]
+        kept = list(dict.fromkeys(present + others))
+        study.embeddings[period] = stored(space[items])
+        study.arrays[UnsharedWords.array_of(period)] = stored(space[kept]).vectors
+        unshared += [(period, word) for word in kept]
     study.tables |= Items(pd.DataFrame(frame).assign(scored=True)).stored()
-    study.tables |= OwnWords(pd.DataFrame(own_words, columns=OwnWords.columns, dtype=str)).stored()
-    return list(dict.fromkeys([*targets, *items, *(word for _, word in own_words)]))
+    table = pd.DataFrame(unshared, columns=UnsharedWords.columns, dtype=str)
+    study.tables |= UnsharedWords(table).stored()
+    return list(dict.fromkeys([*targets, *items, *table["word"]]))
 
 
-def uses_table(counts: Counts, words: Sequence[str]) -> Uses:
-    uses = {period: [own.get(word, 0) for word in words] for period, own in counts.items()}
+def uses_table(counts: WordCounts, words: Sequence[str]) -> Uses:
+    uses = {period: [found.get(word, 0) for word in words] for period, found in counts.items()}
     return Uses(pd.DataFrame(uses, index=pd.Index(words, name="word")))
 
 
@@ -82,7 +91,7 @@ def changes_table(rankings: Sequence[Ranking], targets: list[str]) -> Changes:
 
 
 def missing_table(
-    data: ChangeData, spaces: Mapping[str, WordVectors], counts: Counts
+    data: ChangeData, spaces: Mapping[str, WordVectors], counts: WordCounts
 ) -> MissingTargets:
     """The targets that these spaces lack. They get a note too."""
     rows = [
@@ -101,15 +110,20 @@ def missing_table(
 
 
 def usages_table(usages: Sequence[Usage], vectors: Embeddings | None, text: bool) -> Usages:
-    """`vectors` are those of the first so many usages, which hold all of their words' usages."""
+    """The usages. The encoded ones come first, and `vectors` has a row for each of those."""
     table = pd.DataFrame(map(vars, usages), columns=Usages.columns)
     if vectors is not None:
         placed = np.full((len(table), 3), np.nan, np.float32)
         for rows in table[: len(vectors)].groupby("word").indices.values():
-            own, codes = unit(vectors.vectors[rows]), pd.factorize(table["period"].iloc[rows])[0]
-            is_own = codes[:, None] == np.unique(codes)
-            closeness = own @ unit(is_own.T @ own).T
-            peculiar = closeness[is_own] - np.where(is_own, -1, closeness).max(axis=1)
-            placed[rows] = np.column_stack([plane(own), peculiar])
+            directions = unit(vectors.vectors[rows])
+            peculiar = _peculiarity(directions, pd.factorize(table["period"].iloc[rows])[0])
+            placed[rows] = np.column_stack([plane(directions), peculiar])
         table[["x", "y", "peculiar"]] = placed
     return Usages(table if text else table.assign(context="", start=0, end=0))
+
+
+def _peculiarity(directions: Array, periods: Array) -> Array:
+    """How much nearer each usage lies to its period's prototype than to any other period's."""
+    is_in = periods[:, None] == np.unique(periods)
+    closeness = directions @ unit(is_in.T @ directions).T
+    return np.asarray(closeness[is_in] - np.where(is_in, -1, closeness).max(axis=1))

@@ -10,7 +10,8 @@ import random
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate, product
+from functools import partial
+from itertools import accumulate, chain
 from pathlib import Path
 
 from linmap_core.context import warn, within
@@ -29,8 +30,12 @@ Sentences = Callable[[], Iterable[list[str]]]
 
 
 @dataclass(frozen=True)
-class Run:
-    """One space for each period. A control's periods are shuffled, anew for each `number`."""
+class SpaceSet:
+    """One word2vec space for each period, all trained alike.
+
+    number: counts the repeats, which differ in their seeds.
+    control: whether the periods are shuffled, which is done anew for each repeat.
+    """
 
     lemmatise: str
     width: int
@@ -38,8 +43,8 @@ class Run:
     control: bool = False
 
 
-def train_spaces(data: ChangeData, options: ChangeOptions) -> dict[Run, list[Training]]:
-    """Each run's trainings, the main run first. Whatever the cache lacks is trained."""
+def train_spaces(data: ChangeData, options: ChangeOptions) -> dict[SpaceSet, list[Training]]:
+    """Each set's trainings, the main set first. Whatever the cache lacks is trained."""
     # A score against gold needs several shuffles. A noise band pools many words, so one will do.
     shuffles = 0
     if options.control:
@@ -47,20 +52,22 @@ def train_spaces(data: ChangeData, options: ChangeOptions) -> dict[Run, list[Tra
     trainings = {}
     for way in options.lemmatise:
         files = token_files(data, way, options.language)
-        corpora = {(n, False): files for n in range(options.runs)}
-        corpora |= {(n, True): shuffled(files, options.seed + n) for n in range(shuffles)}
+        controls = [shuffled(files, options.seed + number) for number in range(shuffles)]
         whole = pooled(files) if options.warm_start else None
-        for width, (draw, own) in product(options.widths, corpora.items()):
-            run = Run(way, width, *draw)
-            start = None
-            if whole:
-                pool = _training("all periods", whole, replace(run, control=False), options)
-                start = replace(pool, is_start=True)
-            trainings[run] = [
-                replace(_training(period, file, run, options), start=start)
-                for period, file in zip(data.periods, own, strict=True)
-            ]
-    train([training for own in trainings.values() for training in own])
+        for width in options.widths:
+            sets = {SpaceSet(way, width, number): files for number in range(options.runs)}
+            for number, twins in enumerate(controls):
+                sets[SpaceSet(way, width, number, control=True)] = twins
+            for run, corpora in sets.items():
+                start = None
+                if whole:
+                    pool = _training("all periods", whole, replace(run, control=False), options)
+                    start = replace(pool, is_start=True)
+                trainings[run] = [
+                    replace(_training(period, file, run, options), start=start)
+                    for period, file in zip(data.periods, corpora, strict=True)
+                ]
+    train(list(chain.from_iterable(trainings.values())))
     return trainings
 
 
@@ -69,7 +76,7 @@ def default_epochs(tokens: int) -> int:
     return min(max(round(_TOKENS_TO_SEE / tokens), 5), 25)
 
 
-def _training(period: str, file: TokenFile, run: Run, options: ChangeOptions) -> Training:
+def _training(period: str, file: TokenFile, run: SpaceSet, options: ChangeOptions) -> Training:
     if len(file.vocabulary(options.min_count)) < 2:
         raise InputError(
             f"The period {period!r} has {file.tokens:,} tokens, and hardly a word that occurs "
@@ -88,6 +95,7 @@ def _training(period: str, file: TokenFile, run: Run, options: ChangeOptions) ->
 
 
 def tokenise(corpus: Corpus, lexicon: Lexicon) -> TokenFile:
+    """The corpus as a file of words, from the cache if an earlier run made it."""
     key = content_key(corpus.fingerprint, lexicon.fingerprint())
     return _cached(key, lambda: corpus.tokenised(lexicon))
 
@@ -107,7 +115,7 @@ def shuffled(files: Sequence[TokenFile], seed: int) -> list[TokenFile]:
     """The same sentences, dealt at random into periods of about the same sizes."""
     bounds = list(accumulate(file.tokens for file in files))
 
-    def hand(number: int) -> Iterator[list[str]]:
+    def dealt_to(number: int) -> Iterator[list[str]]:
         dealer = random.Random(seed)
         for words in _interleaved(files):
             if dealer.choices(range(len(files)), cum_weights=bounds)[0] == number:
@@ -115,7 +123,7 @@ def shuffled(files: Sequence[TokenFile], seed: int) -> list[TokenFile]:
 
     names = [file.path.name for file in files]
     return [
-        _cached(content_key(names, seed, number), lambda n=number: hand(n))  # type: ignore[misc]
+        _cached(content_key(names, seed, number), partial(dealt_to, number))
         for number in range(len(files))
     ]
 
@@ -125,7 +133,7 @@ def _interleaved(files: Sequence[TokenFile]) -> Iterator[list[str]]:
 
 
 def _placed_lines(file: TokenFile) -> Iterator[tuple[float, str]]:
-    """With each line's relative place, so that the periods interleave evenly."""
+    """Each line after its place in the file, from 0 to 1, so that periods interleave evenly."""
     with file.path.open(encoding="utf-8") as lines:
         for number, line in enumerate(lines):
             yield number / file.sentences, line

@@ -111,8 +111,11 @@ class Usages(TableView):
         return self.frame[self.frame["word"] == word]
 
 
-class OwnWords(TableView):
-    """Words that some period lacks, and so are no `Items`. An array a period has their vectors."""
+class UnsharedWords(TableView):
+    """Words that some period lacks, and that are therefore not among the `Items`.
+
+    Each period's vectors of them are in an array of the study, whose name `array_of` gives.
+    """
 
     key, columns = "own_words", ("period", "word")
 
@@ -135,17 +138,18 @@ def pair_scores(study: Study, name: str) -> dict[str, PairScore]:
 
 def period_words(study: Study, period: str) -> tuple[pd.Index, Array]:
     """The words that all periods have, then those kept for this one alone, and their vectors."""
-    own = OwnWords.of(study).frame
-    words = [*Items.of(study).labels, *own["word"][own["period"] == period]]
-    vectors = study.embeddings[period].vectors, study.arrays[OwnWords.array_of(period)]
+    unshared = UnsharedWords.of(study).frame
+    words = [*Items.of(study).labels, *unshared["word"][unshared["period"] == period]]
+    vectors = study.embeddings[period].vectors, study.arrays[UnsharedWords.array_of(period)]
     return pd.Index(words), np.vstack(vectors)
 
 
 def ranked_words(study: Study, name: str, pair: PeriodPair) -> pd.DataFrame:
     """The targets, or else all words, by rank: with uses, gold, and their `excess` over noise."""
     changes = Changes.of(study)[name]
-    table = changes[(changes["pair"] == str(pair)) & (changes["target"] == changes["target"].any())]
-    table = table.drop(columns=["result", "pair"])
+    if changes["target"].any():
+        changes = changes[changes["target"]]
+    table = changes[changes["pair"] == str(pair)].drop(columns=["result", "pair"])
     table = table.dropna(axis=1, how="all" if len(table) else "any")
     table = table.sort_values(["order", "change"], ascending=False).set_index("word")
     table.insert(0, "rank", table["order"].rank(ascending=False, method="min").astype(int))

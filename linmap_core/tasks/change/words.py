@@ -141,12 +141,12 @@ class Lexicon(dict[str, str]):
             token = found[place]
             span, size = (self[token[0]], token.start(), token.end()), 1
             for phrase in self.phrases.get(span[0], ()):
-                own = found[place : place + phrase.tokens]
-                start, end = own[0].start() - phrase.before, own[-1].end() + phrase.after
+                tokens = found[place : place + phrase.tokens]
+                start, end = tokens[0].start() - phrase.before, tokens[-1].end() + phrase.after
                 *head, last = text[max(start, 0) : end].split()
                 inflected = "_".join([*map(self.spelling, head), self[last]])
                 if phrase.word in (self.spelling(text[start:end]), inflected):
-                    span, size = (phrase.word, start, end), len(own)
+                    span, size = (phrase.word, start, end), len(tokens)
                     break
             yield span
             place += size
@@ -156,7 +156,7 @@ class Lexicon(dict[str, str]):
             _RULES,
             [self.lemmatise, self.language, sorted(self.targets), version("simplemma")],
             [self.spelling.language, sorted(self.spelling.apart), self.token.pattern],
-            sorted({phrase.word for own in self.phrases.values() for phrase in own}),
+            sorted({phrase.word for phrases in self.phrases.values() for phrase in phrases}),
         ]
 
     def _lemma(self, token: str) -> str:

@@ -77,12 +77,14 @@ def _options(study: Study) -> None:
             )
     table(settings_table(study), "options-table", "Every combination that was run.")
     rows = [
-        {"Name": name, "Periods": pair, "Spearman": score.spearman}
-        | {
+        {
+            "Name": name,
+            "Periods": pair,
+            "Spearman": score.spearman,
             "95% interval": study.metric("spearman").shown_interval(score.bounds),
             "Words": score.scored,
+            "Not scored": ", ".join(score.missing),
         }
-        | {"Not scored": ", ".join(score.missing)}
         for name in names
         for pair, score in pair_scores(study, name).items()
     ]

@@ -54,7 +54,7 @@ def render(study: Study) -> None:
         if word:
             word_view.figure(study, word, method)
     with left:
-        _ranked(study, name, pair, words, view, word)
+        _show_words(study, name, pair, words, view, word)
     if word:
         word_view.scores_and_sentences(study, word, name)
     if len(missing := MissingTargets.of(study).frame):
@@ -97,7 +97,7 @@ def _ordered(words: pd.DataFrame) -> pd.DataFrame:
     return words[::-1] if order == "stable" else words
 
 
-def _ranked(
+def _show_words(
     study: Study, name: str, pair: PeriodPair, words: pd.DataFrame, view: str, word: str
 ) -> None:
     if words.empty:
@@ -112,8 +112,8 @@ def _ranked(
     elif view == "Table":
         _table(words, word)
     else:
-        caption = _bars(Choices.of(study, name), words)
-        chart(plots.ranked_words(words, word), "ranked", caption, word_view.clicked)
+        caption = _marks_explained(Choices.of(study, name), words)
+        chart(plots.ranking_chart(words, word), "ranked", caption, word_view.clicked)
 
 
 def _table(words: pd.DataFrame, word: str) -> None:
@@ -125,7 +125,7 @@ def _table(words: pd.DataFrame, word: str) -> None:
     table(readable(words), "words", on_pick=on_pick, picked=picked, height=plots.HEIGHT)
 
 
-def _bars(choices: Choices, words: pd.DataFrame) -> str:
+def _marks_explained(choices: Choices, words: pd.DataFrame) -> str:
     sentences = []
     if "excess" in words:
         sentences.append(

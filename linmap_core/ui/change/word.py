@@ -11,7 +11,7 @@ from rapidfuzz.fuzz import ratio
 from linmap_core.study import Study
 from linmap_core.study.views import Items
 from linmap_core.tasks.change import evidence, plots
-from linmap_core.tasks.change.views import Changes, OwnWords, Timeline, Usages, Uses
+from linmap_core.tasks.change.views import Changes, Timeline, UnsharedWords, Usages, Uses
 from linmap_core.tasks.change.words import look_up
 from linmap_core.ui import selection
 from linmap_core.ui.controls import switch, text_box
@@ -59,12 +59,10 @@ def figure(study: Study, word: str, method: str) -> None:
         return
     heading = st.container(horizontal=True, vertical_alignment="center")
     heading.markdown(f"**{as_typed(word)}**, period by period", width="stretch")
-    with heading:
-        view = (
-            views[0]
-            if len(views) < 2
-            else switch("Show", views, "word_view", label_visibility="collapsed")
-        )
+    view = views[0]
+    if len(views) > 1:
+        with heading:
+            view = switch("Show", views, "word_view", label_visibility="collapsed")
     if view == "Usages":
         chart(
             plots.usage_cloud(usages, periods),
@@ -75,17 +73,17 @@ def figure(study: Study, word: str, method: str) -> None:
         caption = (
             "With its neighbours. Across is the first principal axis, and rows follow the second."
         )
-        chart(plots.word_path(path, periods), "path", caption, clicked)
+        chart(plots.path_chart(path, periods), "path", caption, clicked)
 
 
 def scores_and_sentences(study: Study, word: str, result: str) -> None:
     st.subheader(f"The evidence for “{as_typed(word)}”", anchor=False)
     changes = Changes.of(study)[result]
-    facts = [
+    lines = [
         f"{as_typed(row['pair'])}: change **{row['change']:.3f}**{_verdict(row)}"
         for _, row in changes[changes["word"] == word].iterrows()
     ]
-    st.markdown("  \n".join(facts) or "It has no score from this method in any pair of periods.")
+    st.markdown("  \n".join(lines) or "It has no score from this method in any pair of periods.")
     periods, usages = Timeline.of(study).periods, Usages.of(study)[word]
     for first in range(0, len(periods), _SIDE_BY_SIDE):
         columns = st.columns(min(len(periods), _SIDE_BY_SIDE))
@@ -132,12 +130,11 @@ def _marked(usage: pd.Series) -> str:
 def _verdict(row: pd.Series) -> str:
     if pd.isna(noise := row.get("noise_high")):
         return ""
-    return (
-        f", {'beyond' if row['change'] > noise else 'within'} the noise, which reaches {noise:.3f}"
-    )
+    side = "beyond" if row["change"] > noise else "within"
+    return f", {side} the noise, which reaches {noise:.3f}"
 
 
 @per_study
 def _known(study: Study) -> list[str]:
-    own = (view.of(study).frame["word"] for view in (OwnWords, Usages))
-    return pd.concat([Items.of(study).labels, *own]).unique().tolist()
+    others = (view.of(study).frame["word"] for view in (UnsharedWords, Usages))
+    return pd.concat([Items.of(study).labels, *others]).unique().tolist()

@@ -111,13 +111,16 @@ def sample_usages(
     for sentence in corpus.sentences():
         lot = lots.random()
         for word in lexicon.words(sentence):
-            if lot > to_beat.get(word, math.inf) and (lot, sentence) not in (own := kept[word]):
-                (heapq.heappush if len(own) < size else heapq.heapreplace)(own, (lot, sentence))
-                if len(own) == size:
-                    to_beat[word] = own[0][0]
+            if lot > to_beat.get(word, math.inf) and (lot, sentence) not in kept[word]:
+                heap = kept[word]
+                heapq.heappush(heap, (lot, sentence))
+                if len(heap) > size:
+                    heapq.heappop(heap)
+                if len(heap) == size:
+                    to_beat[word] = heap[0][0]
     usages = []
-    for word, own in kept.items():
-        for _, sentence in sorted(own, reverse=True):
+    for word, heap in kept.items():
+        for _, sentence in sorted(heap, reverse=True):
             start, end = next(span[1:] for span in lexicon.spans(sentence) if span[0] == word)
             # An encoder would read the tag of plane_nn as part of the word.
             start, end = (len(TAG.sub("", sentence[:at])) for at in (start, end))

@@ -22,7 +22,7 @@ from linmap_core.tasks.change.options import ChangeOptions
 from linmap_core.tasks.change.periods import PeriodPair, assign_periods, pairs_of
 from linmap_core.tasks.change.read.corpora import Corpus, TableCorpus, TextCorpus, UsageCorpus
 from linmap_core.tasks.change.read.folders import VECTOR_SUFFIXES, Folder, read_folder, suffix
-from linmap_core.tasks.change.read.gold import Gold, read_gold, read_targets
+from linmap_core.tasks.change.read.gold import GoldFile, read_gold, read_targets
 from linmap_core.tasks.change.read.usages import Usage, has_usages, read_dated_texts, read_usages
 from linmap_core.tasks.change.words import Lexicon, Spelling, plain
 
@@ -35,7 +35,10 @@ _ROUNDING = 1e-6
 
 @dataclass(frozen=True, eq=False)
 class ChangeData:
-    """`gold` and `dev_gold` are as written. `gold_sign` turns them into change."""
+    """The periods, targets and gold that a run works on.
+
+    `gold` and `dev_gold` are as written. Multiplied by `gold_sign`, a high score means change.
+    """
 
     title: str
     periods: list[str]
@@ -58,7 +61,10 @@ class ChangeData:
 
 
 def read_data(options: ChangeOptions) -> ChangeData:
-    """The option `columns` names those of the usage tables, and as `gold`, that of the gold."""
+    """Read all that the options name.
+
+    `--columns gold=…` names the gold file's column, and its other names are the data's columns.
+    """
     columns, vectors = dict(options.columns or {}), options.vectors
     targets: Source = options.targets
     gold: Source = options.gold
@@ -90,7 +96,7 @@ def read_data(options: ChangeOptions) -> ChangeData:
         read_gold(path, gold_periods or data.periods, measures, gold_column) if path else None
         for path in (gold, dev_gold)
     )
-    judged = [word for own in (test, dev) if own for word in own.scores.index]
+    judged = [word for file in (test, dev) if file for word in file.scores.index]
     listed, lemmas = read_targets(targets) if targets else [], [u.word for u in data.usages]
     spelling = Spelling(options.language, as_written=folder.is_lemmatised and not vectors)
     for words in (listed, judged, set(lemmas)):
@@ -155,17 +161,19 @@ def _of_usages(usages: list[Usage], title: str, options: ChangeOptions) -> Chang
 
 
 def _has_vectors(folder: Folder) -> bool:
-    return any(suffix(f.name) in VECTOR_SUFFIXES for own in folder.periods.values() for f in own)
+    return any(
+        suffix(f.name) in VECTOR_SUFFIXES for files in folder.periods.values() for f in files
+    )
 
 
 def _vector_files(path: Path, folder: Folder) -> dict[str, str]:
-    for name, own in folder.periods.items():
-        if len(own) > 1 or suffix(own[0].name) not in VECTOR_SUFFIXES or not path.is_dir():
+    for name, files in folder.periods.items():
+        if len(files) > 1 or suffix(files[0].name) not in VECTOR_SUFFIXES or not path.is_dir():
             raise InputError(
                 f"{path}: the period {name!r} is not one unzipped vectors file. Keep texts and "
                 "vectors in separate folders, or give the vectors as --vectors PERIOD=FILE."
             )
-    return {name: str(own[0]) for name, own in folder.periods.items()}
+    return {name: str(files[0]) for name, files in folder.periods.items()}
 
 
 def _for_periods(files: Mapping[str, str], periods: Sequence[str]) -> dict[str, str]:
@@ -217,7 +225,7 @@ def _spelled(data: ChangeData, spelling: Spelling) -> ChangeData:
 
 
 def _with_gold(
-    data: ChangeData, test: Gold | None, dev: Gold | None, options: ChangeOptions
+    data: ChangeData, test: GoldFile | None, dev: GoldFile | None, options: ChangeOptions
 ) -> ChangeData:
     if test is None:
         if dev:
@@ -245,7 +253,7 @@ def _with_gold(
     return replace(data, gold=scores, dev_gold=dev_scores, gold_sign=sign)
 
 
-def _spelled_scores(gold: Gold, data: ChangeData) -> pd.DataFrame:
+def _spelled_scores(gold: GoldFile, data: ChangeData) -> pd.DataFrame:
     return gold.scores.rename(index=data.spelling).filter(list(map(str, data.pairs)))
 
 

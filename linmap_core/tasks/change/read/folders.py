@@ -34,7 +34,7 @@ class Folder:
 def read_folder(path: Path, wanted: Sequence[str] = (), besides: Collection[Path] = ()) -> Folder:
     """`wanted` are the periods, and may name a version, as corpus1/token does.
 
-    `besides` are the lists of words that the user gave. They replace the folder's own.
+    `besides` are the lists of words that the user gave. They replace the folder's inside.
     """
     files = _placed(path, besides)
     labelled: dict[str, dict[Place, File]] = {}
@@ -50,15 +50,15 @@ def read_folder(path: Path, wanted: Sequence[str] = (), besides: Collection[Path
     }
     version = _choose_version(path, places, {name.partition("/")[2] for name in wanted} - {""})
     periods = {
-        name: [files[place] for place in own if not version or _version(place) == version]
-        for name, own in places.items()
+        name: [files[place] for place in inside if not version or _version(place) == version]
+        for name, inside in places.items()
     }
     targets = gold = None
     if not besides and (version or any(place[0] == "truth" for place in files)):
         targets, gold = files.get(("targets.txt",)), files.get(("truth", "graded.txt"))
     if brought := " and ".join(file.name for file in (targets, gold) if file):
         warn(f"The words to score are those that came with the data, in {brought}.")
-    used = {id(targets), id(gold), *(id(file) for own in periods.values() for file in own)}
+    used = {id(targets), id(gold), *(id(file) for inside in periods.values() for file in inside)}
     if left := ["/".join(place) for place, file in files.items() if id(file) not in used]:
         warn(
             f"{len(left):,} of the {len(files):,} files hold no text of a chosen period, and "
@@ -108,7 +108,7 @@ def _is_period(place: Place) -> bool:
     return (
         suffix(place[-1]) in TEXT_SUFFIXES + VECTOR_SUFFIXES
         and _stem(place[-1]).lower() not in _NOT_PERIODS
-        and "truth" not in place[:-1][-1:]
+        and place[-2:-1] != ("truth",)
     )
 
 
@@ -133,10 +133,10 @@ def _version(place: Place) -> str | None:
 
 def _choose_version(path: Path, places: Mapping[str, list[Place]], asked: set[str]) -> str | None:
     """Periods that hold their text in several versions are read once, all in the same one."""
-    held = [set(map(_version, own)) for own in places.values()]
-    common = [v for v in _VERSIONS if all(v in own for own in held) and asked <= {v}]
-    several = any(len(own - {None}) > 1 for own in held)
-    if not asked and not several and any(None in own for own in held):
+    held = [set(map(_version, inside)) for inside in places.values()]
+    common = [v for v in _VERSIONS if all(v in versions for versions in held) and asked <= {v}]
+    several = any(len(versions - {None}) > 1 for versions in held)
+    if not asked and not several and any(None in versions for versions in held):
         return None
     if not common:
         raise InputError(

@@ -26,7 +26,7 @@ _BETWEEN = r"\s*(?:\W{1,2}|_|vs\.?|to)\s*"
 
 
 @dataclass(frozen=True, eq=False)
-class Gold:
+class GoldFile:
     """`scores` are as written: a row a word, a column a period pair, and NaN for a blank.
 
     `measures` says what a high score means: "change" or "similarity".
@@ -44,7 +44,7 @@ def read_targets(path: str | File) -> list[str]:
 
 def read_gold(
     path: str | File, periods: Sequence[str], measures: str | None = None, column: str | None = None
-) -> Gold:
+) -> GoldFile:
     """`column` names the scores. Without `measures`, the file must say what they mean."""
     file = as_file(path)
     table, words, header = _open(file)
@@ -70,11 +70,10 @@ def read_gold(
     scores = pd.concat(columns, axis=1).rename_axis("word")
     if blank := int(scores.isna().to_numpy().sum()):
         warn(f"{blank:,} of the {scores.size:,} scores in {file.name} are blank, and are left out.")
-    if "note" in named and (
-        doubts := table.strings(named["note"], blank=True).count("questionable")
-    ):
+    remarks = table.strings(named["note"], blank=True) if "note" in named else []
+    if doubts := remarks.count("questionable"):
         warn(f"{file.name} marks {doubts:,} words as questionable. They are scored like the rest.")
-    return Gold(scores, _measures(file, header[chosen] if chosen else "", scores, measures))
+    return GoldFile(scores, _measures(file, header[chosen] if chosen else "", scores, measures))
 
 
 def _open(path: str | File) -> tuple[Table, str, dict[str, str]]:
@@ -82,7 +81,7 @@ def _open(path: str | File) -> tuple[Table, str, dict[str, str]]:
     table = read_rows(path)
     frame = table.frame
     first = {place: cell.strip() for place, cell in frame.iloc[0].items()}
-    names = _HEADERS + (_DOUBTFUL_HEADERS if sum(map(_is_score, first.values())) == 0 else ())
+    names = _HEADERS if any(map(_is_score, first.values())) else _HEADERS + _DOUBTFUL_HEADERS
     headed = [place for place, cell in first.items() if column_key(cell) in names]
     words = headed[0] if headed else min(first, key=lambda c: sum(map(_is_score, frame[c])))
     cell = first.pop(words)
@@ -134,8 +133,10 @@ def _measures(file: File, name: str, scores: pd.DataFrame, given: str | None) ->
     is_truth = PurePath(str(file)).parent.name == "truth" and file.stem in ("graded", "binary")
     if is_truth or key.startswith(("changegraded", "changebinary")):
         known = "change"
-    elif key == "compare":
-        known = "similarity" if is_relatedness else "change" if (values <= 0).all() else None
+    elif key == "compare" and is_relatedness:
+        known = "similarity"
+    elif key == "compare" and (values <= 0).all():
+        known = "change"
     if known and given and given != known:
         raise InputError(
             f"{file}: a high score in {name or 'this file'} means {known}, not {given}. Leave "
