@@ -22,18 +22,10 @@ class LinearMap(Map):
         """Shape (source width, target width)."""
         return self.arrays_["weights"]
 
-    @weights_.setter
-    def weights_(self, weights: Array) -> None:
-        self.arrays_["weights"] = weights
-
     @property
     def intercept_(self) -> Array:
         """Shape (target width,)."""
         return self.arrays_["intercept"]
-
-    @intercept_.setter
-    def intercept_(self, intercept: Array) -> None:
-        self.arrays_["intercept"] = intercept
 
     def _solve(
         self, source: TrainingRows, targets: list[TrainingRows], groups: Array | None

@@ -62,7 +62,7 @@ class TrainingRows:
         return len(self) < self.width
 
     def product(self, other: "TrainingRows") -> Array:
-        """XᵀY, shape (own width, other's width)."""
+        """XᵀY, shape (this width, the other's width)."""
         if other is self:
             return np.asarray(sum(x.T @ x for x in self))
         return np.asarray(sum(x.T @ y for x, y in zip(self, other, strict=True)))
@@ -142,7 +142,7 @@ class ReusedRows:
         return ReusedRows(self.vectors, (self, order))
 
     def prepared(self, matrix: Array, steps: Sequence[str], centred: bool) -> TrainingRows:
-        """`matrix` is `vectors`, checked."""
+        """These rows for a solver. `matrix` is what `as_matrix` made of `vectors`."""
         if self._shuffle:
             unshuffled, order = self._shuffle
             return unshuffled.prepared(matrix, steps, centred).shuffled(order)
@@ -152,7 +152,7 @@ class ReusedRows:
         return self._prepared[key]
 
 
-def as_matrix(vectors: ArrayLike, what: str, first_row: int = 1) -> Array:
+def as_matrix(vectors: ArrayLike, what: str) -> Array:
     """Finite numbers of shape (rows, width), not copied. `what` names them in a refusal."""
     given = vectors.vectors if isinstance(vectors, Embeddings) else vectors
     try:
@@ -169,6 +169,6 @@ def as_matrix(vectors: ArrayLike, what: str, first_row: int = 1) -> Array:
     for rows in chunks(len(matrix)):
         finite = np.isfinite(matrix[rows])
         if not finite.all():
-            row = first_row + rows.start + int(finite.all(axis=1).argmin())
+            row = rows.start + int(finite.all(axis=1).argmin()) + 1
             raise InputError(f"Row {row:,} of {what} holds NaN or infinity. Mend or drop it.")
     return matrix
