@@ -7,6 +7,7 @@ import numpy as np
 from linmap_core.context import warn
 from linmap_core.errors import InputError, choose
 from linmap_core.maps import LinearMap, Map
+from linmap_core.maps.linear import swapped_state
 
 SIDES = ("source", "target")
 _PURPOSES = {
@@ -55,19 +56,11 @@ class TargetSide(LinearMap):
 
     @classmethod
     def of(cls, fitted: Map) -> Self:
-        width = fitted.n_features_out_
-        state = {"map.widths": np.array([width, fitted.n_features_in_])}
+        state, width = swapped_state(fitted.state()), fitted.n_features_out_
         if not fitted.moves_target:
             state |= {"weights": np.eye(width, dtype="f4"), "intercept": np.zeros(width, "f4")}
         elif not isinstance(fitted, LinearMap):
             raise InputError(f"The {fitted.method} map's target side is not linear. Use Python.")
-        for name, array in fitted.state().items():
-            if name in ("target_weights", "target_intercept"):
-                state[name.removeprefix("target_")] = array
-            elif name.startswith(("target.", "target_profile.")):
-                state[name.replace("target", "source", 1)] = array
-            elif name.startswith("source_profile."):
-                state[name.replace("source", "target", 1)] = array
         return cls(fitted.steps).restore(state, fitted.target_, fitted.source_)
 
     @property

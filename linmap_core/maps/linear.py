@@ -1,5 +1,6 @@
 """Maps that are one matrix and one offset."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,14 @@ from linmap_core.maps.base import Learned, Map
 from linmap_core.maps.rows import TrainingRows
 from linmap_core.maps.steps import narrowed
 from linmap_core.spaces import Array
+
+# What a map's state calls each part of the source's side, and the same part of the target's.
+_TARGET_NAMES = {
+    "weights": "target_weights",
+    "intercept": "target_intercept",
+    "source": "target",
+    "source_profile": "target_profile",
+}
 
 
 class LinearMap(Map):
@@ -51,3 +60,13 @@ class LinearMap(Map):
         if not self.moves_target:
             return y
         return np.asarray(y @ self.arrays_["target_weights"] + self.arrays_["target_intercept"])
+
+
+def swapped_state(state: Mapping[str, Array]) -> dict[str, Array]:
+    """A map's state with its source's arrays and its target's under each other's names."""
+    others = _TARGET_NAMES | {target: source for source, target in _TARGET_NAMES.items()}
+    swapped = {}
+    for key, array in state.items():
+        name, dot, rest = key.partition(".")
+        swapped[others.get(name, name) + dot + rest] = array
+    return swapped | {"map.widths": state["map.widths"][::-1]}

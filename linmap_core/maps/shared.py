@@ -8,20 +8,13 @@ from sklearn.utils.extmath import svd_flip
 from linmap_core.errors import InputError
 from linmap_core.maps.base import Learned
 from linmap_core.maps.cca import principal_axes
-from linmap_core.maps.linear import LinearMap
+from linmap_core.maps.linear import LinearMap, swapped_state
 from linmap_core.maps.rows import TrainingRows
 from linmap_core.maps.steps import narrowed
 from linmap_core.spaces import Array, cosines
 
 # The rows that are enough to measure `agreement_`.
 _MOST_COMPARED = 4096
-# What a map's state calls each part of the source's side, and the same part of the target's.
-_TARGET_NAMES = {
-    "weights": "target_weights",
-    "intercept": "target_intercept",
-    "source": "target",
-    "source_profile": "target_profile",
-}
 
 
 class SharedMap(LinearMap):
@@ -53,8 +46,7 @@ class SharedMap(LinearMap):
 
     def swapped(self) -> "SharedMap":
         """The same shared space, as the map from the target to the source."""
-        state = {_other_side(key): array for key, array in self.state().items()}
-        state["map.widths"] = state["map.widths"][::-1]
+        state = swapped_state(self.state())
         return SharedMap(**self.get_params()).restore(state, self.target_, self.source_)
 
     def _learn(
@@ -90,10 +82,3 @@ class SharedMap(LinearMap):
         """C^-½, onto the principal axes."""
         axes, deviations = principal_axes(rows, self.shrinkage)
         return np.asarray(axes / deviations)
-
-
-def _other_side(key: str) -> str:
-    """The name in a map's state of the same array on the other side."""
-    name, dot, rest = key.partition(".")
-    others = _TARGET_NAMES | {target: source for source, target in _TARGET_NAMES.items()}
-    return others.get(name, name) + dot + rest
