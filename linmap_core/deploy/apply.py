@@ -5,8 +5,8 @@ from pathlib import Path
 
 from linmap_core.context import current, warn, within
 from linmap_core.deploy import writers
-from linmap_core.deploy.convert import Conversion, Counts
-from linmap_core.deploy.export import moves_target, side_of, warn_of_other_side
+from linmap_core.deploy.convert import Conversion, RowCounts
+from linmap_core.deploy.export import needs_both_sides, side_of, warn_of_other_side
 from linmap_core.deploy.folders import convert_folder
 from linmap_core.deploy.writers import Output
 from linmap_core.errors import InputError
@@ -86,12 +86,12 @@ def _has_unit_target(fitted: Map) -> bool:
 
 def _space_of(fitted: Map) -> Space:
     """Where the output lies: in the target's space, or in one that only this map knows."""
-    if fitted.target_ and not moves_target(fitted):
+    if fitted.target_ and not needs_both_sides(fitted):
         return fitted.target_
     return Space(f"the output of map {hashlib.sha256(fitted.to_bytes()).hexdigest()[:8]}")
 
 
-def _warn_of(counts: Counts, far_list: Output | None) -> None:
+def _warn_of(counts: RowCounts, far_list: Output | None) -> None:
     if counts.missing:
         warn(f"{counts.missing:,} of {counts.rows:,} rows have no vector, and stay without one.")
     if counts.zero:

@@ -22,7 +22,7 @@ from linmap_core.spaces import Array, Space
 
 
 @dataclass(frozen=True)
-class Counts:
+class RowCounts:
     """How many rows there were, and of those how many had no vector, had zeros, or lay far away."""
 
     rows: int = 0
@@ -30,8 +30,8 @@ class Counts:
     zero: int = 0
     far: int = 0
 
-    def __add__(self, other: "Counts") -> "Counts":
-        return Counts(*(a + b for a, b in zip(astuple(self), astuple(other), strict=True)))
+    def __add__(self, other: "RowCounts") -> "RowCounts":
+        return RowCounts(*(a + b for a, b in zip(astuple(self), astuple(other), strict=True)))
 
 
 @dataclass(frozen=True)
@@ -68,12 +68,12 @@ class Conversion:
             )
         return file
 
-    def run(self, file: VectorFile, out: Output, far: Output | None, label: str) -> Counts:
+    def run(self, file: VectorFile, out: Output, far: Output | None, label: str) -> RowCounts:
         """Write the converted rows to `out` and list the far ones in `far`, whole or not at all.
 
         `label` is what that list and the progress bar call the file.
         """
-        counts, stage = Counts(), f"Converting {label}"
+        counts, stage = RowCounts(), f"Converting {label}"
         report(stage, 0, file.rows or 0)
         with (
             writers.table_writer(far) if far else nullcontext() as write_far,
@@ -89,7 +89,7 @@ class Conversion:
                 if write_far:
                     write_far(_far_rows(file, label, batch, found))
                 missing, zero = int(batch.is_missing.sum()), int(found.is_zero.sum())
-                counts += Counts(
+                counts += RowCounts(
                     len(batch.matrix), missing, zero - missing, int(found.is_far.sum())
                 )
                 report(stage, counts.rows, file.rows or 0)

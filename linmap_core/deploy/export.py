@@ -21,7 +21,7 @@ def advice_of(fitted: Map) -> str:
     return f"{_PURPOSES.get(fitted.purpose_, '')} {fitted.verdict_}".strip()
 
 
-def moves_target(fitted: Map) -> bool:
+def needs_both_sides(fitted: Map) -> bool:
     """Whether the output can be compared with the target's vectors only after `prepare_target`."""
     return fitted.moves_target or bool(set(fitted.steps) - {"normalise"})
 
@@ -31,14 +31,14 @@ def side_of(fitted: Map, side: str) -> Map:
     choose("side", side, SIDES)
     if side == "source":
         return fitted
-    if not moves_target(fitted):
+    if not needs_both_sides(fitted):
         raise InputError("This map leaves its target's vectors as they are. Use them unconverted.")
     return TargetSide.of(fitted)
 
 
 def warn_of_other_side(fitted: Map, side: str = "source") -> None:
     """Say so if what one side gives is of no use without the other side."""
-    if moves_target(fitted):
+    if needs_both_sides(fitted):
         cause = (
             "moves both sides" if fitted.moves_target else f"has steps ({', '.join(fitted.steps)})"
         )

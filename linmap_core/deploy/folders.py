@@ -21,7 +21,7 @@ from filelock import FileLock, Timeout
 
 from linmap_core.context import current, report, warn, within
 from linmap_core.deploy import writers
-from linmap_core.deploy.convert import Conversion, Counts
+from linmap_core.deploy.convert import Conversion, RowCounts
 from linmap_core.deploy.writers import Output
 from linmap_core.encoders.cluster import connect
 from linmap_core.errors import InputError
@@ -33,8 +33,12 @@ UNFINISHED = "_UNFINISHED"
 
 
 @dataclass(frozen=True)
-class Job:
-    """One file. `name` is its path below the folder, and `key` a digest of what decides it."""
+class Shard:
+    """One file to convert.
+
+    name: its path below the folder.
+    key: a digest of the map, the options and the file, which names its output in `workplace`.
+    """
 
     source: Path
     name: Path
@@ -52,44 +56,46 @@ class Job:
 
     @property
     def receipt(self) -> Path:
-        """Holds the file's `Counts`, and is written last."""
+        """Holds the file's `RowCounts`, and is written last."""
         return self.workplace / f"{self.key}.json"
 
 
 def convert_folder(
     conversion: Conversion, folder: Path, out: Path, far: Output | None, scheduler: str | None
-) -> Counts:
+) -> RowCounts:
     """Convert every Parquet file below `folder` into the same place below `out`."""
     folder, out = folder.resolve(), out.resolve()
-    shards = parquet_shards(folder)
-    inputs = [folder, *(shard.resolve() for shard in shards)]
+    paths = parquet_shards(folder)
+    inputs = [folder, *(path.resolve() for path in paths)]
     if out.is_file() or out.is_relative_to(folder) or any(p.is_relative_to(out) for p in inputs):
         raise InputError(f"{out}: must be a folder outside the input, {folder}. Choose another.")
     if far and any(far.path.resolve().is_relative_to(place) for place in (folder, out)):
         raise InputError(f"{far.path}: would be taken for a part of the index. Put it elsewhere.")
     _earlier_output(out)
     check_output(out / UNFINISHED / "trial")
-    for shard in shards:
-        conversion.open(shard)
+    for path in paths:
+        conversion.open(path)
     settings = conversion.digest(), far is None
-    jobs = []
-    for shard in shards:
-        name, stat = shard.relative_to(folder), shard.stat()
-        described = repr((settings, str(shard), stat.st_size, stat.st_mtime_ns))
+    shards = []
+    for path in paths:
+        name, stat = path.relative_to(folder), path.stat()
+        described = repr((settings, str(path), stat.st_size, stat.st_mtime_ns))
         key = hashlib.sha256(described.encode()).hexdigest()
-        jobs.append(Job(shard, name, out / UNFINISHED, key, far is not None))
+        shards.append(Shard(path, name, out / UNFINISHED, key, far is not None))
     with _claimed(out):
-        _convert_all(conversion, jobs, scheduler)
-        counts = sum((Counts(**json.loads(job.receipt.read_bytes())) for job in jobs), Counts())
+        _convert_all(conversion, shards, scheduler)
+        counts = sum(
+            (RowCounts(**json.loads(shard.receipt.read_bytes())) for shard in shards), RowCounts()
+        )
         if far:
-            _join_far_lists(jobs, far)
+            _join_far_lists(shards, far)
         for path in _earlier_output(out):
             path.unlink()
             with suppress(OSError):
                 os.removedirs(path.parent)
-        for job in jobs:
-            (out / job.name).parent.mkdir(parents=True, exist_ok=True)
-            job.converted.replace(out / job.name)
+        for shard in shards:
+            (out / shard.name).parent.mkdir(parents=True, exist_ok=True)
+            shard.converted.replace(out / shard.name)
     return counts
 
 
@@ -137,14 +143,14 @@ def _claimed(out: Path) -> Iterator[None]:
         ) from error
 
 
-def _convert_all(conversion: Conversion, jobs: list[Job], scheduler: str | None) -> None:
-    left = [job for job in jobs if not (job.receipt.exists() and job.converted.exists())]
+def _convert_all(conversion: Conversion, shards: list[Shard], scheduler: str | None) -> None:
+    left = [shard for shard in shards if not (shard.receipt.exists() and shard.converted.exists())]
     work = partial(_convert, conversion)
     if scheduler is None:
-        _follow(map(work, left), len(left), len(jobs))
+        _follow(map(work, left), len(left), len(shards))
         return
     with connect(scheduler) as cluster:
-        _follow((notes for _, notes in cluster.each(work, left)), len(left), len(jobs))
+        _follow((notes for _, notes in cluster.each(work, left)), len(left), len(shards))
 
 
 def _follow(finished: Iterable[list[str]], left: int, files: int) -> None:
@@ -155,24 +161,24 @@ def _follow(finished: Iterable[list[str]], left: int, files: int) -> None:
         report("Converting files", done, files)
 
 
-def _convert(conversion: Conversion, job: Job) -> list[str]:
+def _convert(conversion: Conversion, shard: Shard) -> list[str]:
     """Convert one file. Returns the notes, which a worker could not show."""
     notes: list[str] = []
     with within(notes=notes, inputs=None, progress=None):
-        far = Output(job.far, ".parquet") if job.lists_far else None
-        out = Output(job.converted, ".parquet")
-        counts = conversion.run(conversion.open(job.source), out, far, job.name.as_posix())
-        with atomic_write(job.receipt) as scratch:
+        far = Output(shard.far, ".parquet") if shard.lists_far else None
+        out = Output(shard.converted, ".parquet")
+        counts = conversion.run(conversion.open(shard.source), out, far, shard.name.as_posix())
+        with atomic_write(shard.receipt) as scratch:
             scratch.write_text(json.dumps(asdict(counts)))
     return notes
 
 
-def _join_far_lists(jobs: list[Job], far: Output) -> None:
-    lists = jobs[0].workplace / "far"
+def _join_far_lists(shards: list[Shard], far: Output) -> None:
+    lists = shards[0].workplace / "far"
     shutil.rmtree(lists, ignore_errors=True)
     lists.mkdir()
-    for number, job in enumerate(jobs):
-        shutil.copyfile(job.far, lists / f"{number:09}.parquet")
+    for number, shard in enumerate(shards):
+        shutil.copyfile(shard.far, lists / f"{number:09}.parquet")
     joined = open_table(lists)
     with writers.table_writer(far) as write:
         write(joined.schema.empty_table())

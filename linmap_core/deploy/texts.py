@@ -105,9 +105,12 @@ def _encode_in(
             f"{space.name} is served at an address, which a map does not hold. Give it as "
             f"--model '{space.model}[url=…]'."
         )
-    revision = None if model else revision_of(space)
     if is_served:
         revision = space.revision or None
+    elif model:
+        revision = None  # The user's name for the model says which revision it is.
+    else:
+        revision = revision_of(space)
     pooling = pooling_of(space)
     named: dict[str, Any] = {"layer": space.layer, "pooling": pooling} if pooling else {}
     try:

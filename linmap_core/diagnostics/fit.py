@@ -75,7 +75,7 @@ class Fit:
     def result(
         self, name: str, kind: Kind, cell: Sequence[str] = ("", "", ""), **details: Any
     ) -> Result:
-        """With R² as its headline. `cell` is the source, the target and the method."""
+        """This fit as a result whose headline is R². `cell` is its source, target and method."""
         others = dict(self.draws)
         draws = others.pop("r2")
         source, target, method = cell

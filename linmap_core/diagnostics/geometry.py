@@ -13,7 +13,8 @@ from linmap_core.spaces import Array, cosines, unit
 
 @dataclass(frozen=True, eq=False)
 class Anisotropy:
-    """
+    """How unevenly a space uses its directions.
+
     mean_cosine: between two different rows. It is 0 when directions are spread evenly.
     spectrum: each principal axis's share of the variance, falling.
     """

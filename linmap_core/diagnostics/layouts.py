@@ -32,7 +32,7 @@ def can_be_drawn(study: Study) -> bool:
 
 
 def space_of(study: Study, result: Result | None) -> str:
-    """The space that shows a result best, where results are not named after their spaces."""
+    """The space to draw for a result: the one it was scored in, its map's, or its source."""
     names = [*study.maps, *study.embeddings]
     if result is None:
         return names[0]

@@ -34,7 +34,8 @@ class SplitSpace:
 
 @dataclass(frozen=True, eq=False)
 class SpacePair:
-    """
+    """A source and a target, split alike.
+
     test_rows: the positions of the held-out rows among the study's items.
     map_names: the study's own maps by (source, target, method), where they still apply.
     sampled: whether the study has more rows than are used here.
@@ -101,7 +102,7 @@ def space_pairs(study: Study) -> list[tuple[str, str]]:
 
 
 def pair_of(study: Study, source: str, target: str, step: str | None = None) -> SpacePair:
-    """The study's own steps are applied to both spaces, and then `step`."""
+    """Two of the study's spaces, prepared by its maps' steps and then by `step`."""
     items = Items.of(study)
     train, test, groups = study.rows("train"), study.rows("test"), items.groups
     fewest = 2 if scores_the_fit(study) else FEWEST_ROWS

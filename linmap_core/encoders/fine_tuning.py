@@ -28,8 +28,11 @@ _PART_TOKENS = 512
 
 @dataclass(frozen=True, eq=False)
 class TrainingSchedule:
-    """Rows of one `cluster` belong together. Each of `steps` lists rows, and within a step only the
-    rows of one `pool` are compared.
+    """What a model is trained on, and in which order.
+
+    clusters: for each row. Rows of one cluster belong together.
+    pools: for each row. Within a step, only the rows of one pool are compared.
+    steps: the rows of each step.
     """
 
     clusters: Array

@@ -64,15 +64,15 @@ def _skipped_code(model: PinnedModel, config: Any) -> str | None:
     Its own heads change no vector. Nor does code that transformers has since taken over: then the
     model's own config and network classes have the very names of the built-in ones.
     """
-    own = read_json(model.folder / "config.json").get("auto_map") or {}
+    custom = read_json(model.folder / "config.json").get("auto_map") or {}
     network = transformers.MODEL_MAPPING.get(type(config), None)
     built_in = {"AutoConfig": type(config).__name__, "AutoModel": getattr(network, "__name__", "")}
-    named = {kind: str(own[kind]).rpartition(".")[2] for kind in built_in if kind in own}
+    named = {kind: str(custom[kind]).rpartition(".")[2] for kind in built_in if kind in custom}
     if "AutoConfig" in named and named.items() <= built_in.items():
         return None
     tokenizer = read_json(model.folder / "tokenizer_config.json").get("auto_map") or {}
     classes = tokenizer.get("AutoTokenizer", []) if isinstance(tokenizer, dict) else tokenizer
-    return own.get("AutoModel") or next(filter(None, classes), None)
+    return custom.get("AutoModel") or next(filter(None, classes), None)
 
 
 def load_tokenizer(model: PinnedModel, config: Any) -> Any:

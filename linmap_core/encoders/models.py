@@ -231,9 +231,10 @@ def _fetch(source: str, revision: str | None, patterns: list[str]) -> Path:
             "run `hf auth login` or set HF_TOKEN."
         ) from error
     except Exception as error:  # The hub's client also lets its HTTP library's errors through.
+        at_revision = f" at revision {revision!r}" if revision else ""
         raise InputError(
-            f"The model {source!r}{f' at revision {revision!r}' if revision else ''} is not a "
-            f"folder, and cannot be found or reached on Hugging Face ({type(error).__name__}). "
+            f"The model {source!r}{at_revision} is not a folder, and cannot be found or reached "
+            f"on Hugging Face ({type(error).__name__}). "
             f"Check the name and the network, or use one of: {', '.join(ALIASES)}."
         ) from error
 

@@ -69,11 +69,12 @@ def prompt_notes(runs: Sequence[ModelRun]) -> list[str]:
 
 
 def _described(prompts: dict[str | None, str]) -> str:
-    return " and ".join(
-        f"{f'the prompt {prompts[role]!r}' if prompts[role] else 'no prompt'} before {texts}"
-        for role, texts in _TEXTS.items()
-        if role in prompts
-    )
+    parts = []
+    for role, texts in _TEXTS.items():
+        if role in prompts:
+            prompt = f"the prompt {prompts[role]!r}" if prompts[role] else "no prompt"
+            parts.append(f"{prompt} before {texts}")
+    return " and ".join(parts)
 
 
 def _is_copy_of_e5(model: PinnedModel) -> bool:

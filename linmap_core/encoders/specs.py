@@ -38,6 +38,8 @@ ALIASES = {
         "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     ),
 }
+# Any of a known model's three names, in any letter case, stands for it.
+_KNOWN = {name.lower(): names for alias, names in ALIASES.items() for name in (alias, *names)}
 _BEYOND_ENGLISH = (
     "labse",
     "mbert",
@@ -144,8 +146,7 @@ def parse_model(text: str) -> ModelSpec:
     if "url" in settings:
         name, source = model.rpartition("/")[2], model
     else:
-        known = {k.lower(): v for a, v in ALIASES.items() for k in (a, *v)}
-        name, source = known.get(model.lower(), (Path(model).resolve().name, model))
+        name, source = _KNOWN.get(model.lower(), (Path(model).resolve().name, model))
     shown = [found[0] for found in _SETTING.finditer(text) if found[1] not in ("url", "key")]
     name += bare[match.end("model") :] + "".join(shown)
     layer = None if match["layer"] is None else int(match["layer"])

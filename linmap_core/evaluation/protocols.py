@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Protocol:
-    """
+    """The rules that a run follows.
+
     holds_out: nothing is scored on the rows that it was fitted on.
     tunes: thresholds, λ and options are chosen on dev or in folds, not fixed as in the papers.
     marks_mentions: a mention is encoded between markers and a word by its first token, as in the
