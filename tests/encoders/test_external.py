@@ -227,7 +227,11 @@ def test_a_task_runs_on_both_and_its_study_holds_no_key(
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     caplog.set_level("DEBUG", "openai")
     served = f"embed-1[url={server.url}][query=q: ][prompt=p: ]"
-    models = {"mine": lambda texts: server.vectors(texts)[:, :8], "served": served}
+
+    def mine(texts):
+        return server.vectors([f"p: {text}" for text in texts])[:, :8]
+
+    models = {"mine": mine, "served": served}
     study = linmap.run(task, "demo", models=models, maps=["ridge"])
     study.save(tmp_path / "a.linmap")
     with zipfile.ZipFile(tmp_path / "a.linmap") as archive:
