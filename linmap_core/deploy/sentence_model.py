@@ -112,6 +112,7 @@ def _source_model(space: Space, model: str | None) -> Any:
     from sentence_transformers import SentenceTransformer
     from sentence_transformers.sentence_transformer.modules import Pooling, Transformer
 
+    from linmap_core.encoders.loading import NO_FOREIGN_CODE, loading
     from linmap_core.encoders.sentence_encoder import load_sentence_model
 
     spec = parse_model(model or space.model)
@@ -130,7 +131,12 @@ def _source_model(space: Space, model: str | None) -> Any:
             f"{space.describe()} pools mentions, and sentence-transformers reads whole texts. "
             "Export the map's file instead."
         )
-    transformer = Transformer(str(pinned.root), config_kwargs={"num_hidden_layers": space.layer})
+    with loading(pinned):
+        transformer = Transformer(
+            str(pinned.folder),
+            model_kwargs=dict(NO_FOREIGN_CODE),
+            config_kwargs={"num_hidden_layers": space.layer},
+        )
     pool = Pooling(transformer.get_embedding_dimension(), _POOLING_MODES[pooling])
     return SentenceTransformer(modules=[transformer, pool], device="cpu").float()
 

@@ -135,6 +135,8 @@ def _encode_in(
 def pooling_of(space: Space) -> str | None:
     """The pooling that was named, or None where the model's own modules made the vectors."""
     first = space.pooling.partition(" ")[0]
+    if first == "end":  # What `:last` becomes in a model that appends an end-of-text token.
+        return "last"
     return first if first in POOLINGS else None
 
 

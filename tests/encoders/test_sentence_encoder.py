@@ -265,3 +265,28 @@ def test_modules_that_cannot_be_followed_are_refused(tiny_bert, with_modules, ed
         spoil(folder := with_modules(tiny_bert))
         with pytest.raises(InputError, match=cause):
             encode(str(folder), TEXTS)
+
+
+def exported_map_agrees(folder, model, tmp_path):
+    """Whether a map from this model gives the same vectors from texts, as a file and as a model."""
+    texts = [f"the dam {number} broke" for number in range(40)]
+    source = encode(model, texts)
+    fitted = linmap.fit_map(source, source.vectors[:, ::-1] * 2)
+    (tmp_path / "texts.txt").write_text("\n".join(texts))
+    linmap.apply_map(fitted, tmp_path / "texts.txt", tmp_path / "out.npy", model=str(folder))
+    linmap.export_sentence_transformer(fitted, tmp_path / "exported", model=str(folder))
+    expected = pytest.approx(fitted.transform(source), abs=1e-3)
+    exported = theirs(tmp_path / "exported").encode(texts)
+    return np.load(tmp_path / "out.npy") == expected and exported == expected
+
+
+def test_a_map_from_the_end_of_text_token_can_be_taken_away(ends_with_eos, tmp_path):
+    assert exported_map_agrees(ends_with_eos, f"{ends_with_eos}:last", tmp_path)
+
+
+def test_a_map_from_a_transformer_in_a_subfolder_can_be_taken_away(tiny_bert, tmp_path):
+    folder = tmp_path / "model"
+    shutil.copytree(tiny_bert, folder / "0_Transformer")
+    kind = "sentence_transformers.models.Transformer"
+    (folder / "modules.json").write_text(json.dumps([{"path": "0_Transformer", "type": kind}]))
+    assert exported_map_agrees(folder, f"{folder}:mean", tmp_path)
