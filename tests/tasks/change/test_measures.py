@@ -77,9 +77,9 @@ def test_a_ranking_that_only_follows_ambiguity_has_nothing_left_beyond_its_contr
 
 
 def test_the_default_layers_follow_the_models_depth():
-    assert default_layers(12, chooses=False) == [[9, 10, 11, 12], [12]]
-    assert default_layers(6, chooses=True) == [[5, 6], [6], [4]]
-    assert default_layers(1, chooses=True) == [[1], [1]]
+    assert default_layers(12, dev_chooses=False) == [[9, 10, 11, 12], [12]]
+    assert default_layers(6, dev_chooses=True) == [[5, 6], [6], [4]]
+    assert default_layers(1, dev_chooses=True) == [[1], [1]]
 
 
 @given(st.integers(1, 6), st.integers(1, 6), st.integers(2, 15))
