@@ -129,10 +129,10 @@ def plot(
     `kind` is `kde`, `pairs`, `pca`, `thresholds`, `errors` or `heatmap`. It shows the result that
     the dashboard opens on, at that result's own threshold, unless you give others.
     """
-    from linmap_core.plots.paper_plots import plot_of
+    from linmap_core.plots.paper_plots import plot_of, selected
     from linmap_core.plots.printed import draw
 
-    return draw(plot_of(study, kind, result, threshold), study.caveat_label)
+    return draw(plot_of(selected(study, kind, result, threshold), kind), study.caveat_label)
 
 
 def save_figure(figure: "Figure", path: str | Path) -> None:

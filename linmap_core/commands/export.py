@@ -17,14 +17,15 @@ File = Path | None
 def command(
     study: Annotated[Path, typer.Argument(help="A .linmap file, or a demo such as demo-coref.")],
     html: Annotated[File, typer.Option(help="The offline report.")] = None,
+    paper: Annotated[
+        File, typer.Option(metavar="FOLDER", help="Figures, tables, methods and references.")
+    ] = None,
     text: Annotated[bool, typer.Option(help="Whether the corpus's words are written too.")] = True,
     csv: Annotated[File, typer.Option(help="The score table, as CSV.")] = None,
     latex: Annotated[File, typer.Option(help="The score table, as LaTeX.")] = None,
     conll: Annotated[File, typer.Option(help="Coreference clusters, as CoNLL-2012.")] = None,
     predictions: Annotated[File, typer.Option(help="The answers: .csv, .xlsx or .parquet.")] = None,
-    threshold: Annotated[
-        float | None, typer.Option(help="For predictions and clusters. By default, the tuned one.")
-    ] = None,
+    threshold: Annotated[float | None, typer.Option(help="By default, the result's own.")] = None,
     map_file: Annotated[File, typer.Option("--map", help="A map, as safetensors.")] = None,
     sentence_transformers: Annotated[
         File, typer.Option(metavar="FOLDER", help="A linear map and its source, as one model.")
@@ -46,7 +47,7 @@ def command(
         typer.Option(help="A result's name, such as 'A->B', or gold. By default, the leading one."),
     ] = None,
 ) -> None:
-    """Write a study's report, scores, predictions, clusters or a map."""
+    """Write a study's report, scores, figures for a paper, predictions, clusters or a map."""
     from linmap_core.files import check_output, write_output
     from linmap_core.plots.report import html_report
     from linmap_core.plots.scores import score_table
@@ -57,22 +58,30 @@ def command(
 
     files = html, csv, latex, conll, predictions, map_file, with_weights
     paths = [path.expanduser() for path in files if path]
-    if not paths and not sentence_transformers:
-        flags = "--html, --csv, --latex, --conll, --predictions, --map or --with-weights"
+    if not paths and not sentence_transformers and not paper:
+        flags = "--html, --paper, --csv, --latex, --conll, --predictions, --map or --with-weights"
         raise InputError(f"Say what to write: {flags}, and a name.")
     ending = predictions.suffix[1:].lower() if predictions else "csv"
     if ending not in WRITERS:
         raise InputError(f"{predictions}: end the name with .{', .'.join(WRITERS)}.")
-    if len({path.resolve() for path in paths}) < len(paths):
-        raise InputError("Two exports have one name, and one would be lost. Give each its own.")
     if with_weights and not text:
         raise InputError(
             "--with-weights writes a whole study, which holds its corpus's text. Leave out "
             "--no-text, or share --html with --no-text."
         )
     opened = open_study(find_study(study))
+    in_folder = {}
+    if paper:
+        from linmap_core.plots.paper import paper_files
+
+        made = paper_files(opened, result, threshold, text)
+        in_folder = {paper.expanduser() / name: content for name, content in made.items()}
+    paths += in_folder
+    if len({path.resolve() for path in paths}) < len(paths):
+        raise InputError("Two exports have one name, and one would be lost. Give each its own.")
+    inputs = _inputs_of(opened)
     for output in paths:
-        check_output(output, _inputs_of(opened))
+        check_output(output, inputs)
 
     def answers() -> bytes:
         return WRITERS[ending](predictions_of(Selection.of(opened, result, threshold), text))
@@ -96,6 +105,10 @@ def command(
     for path, content in contents.items():
         write_output(path, content)
         _wrote(path)
+    for path, content in in_folder.items():
+        write_output(path, content)
+    if paper:
+        print(f"Wrote {len(in_folder)} files to {paper}. Start at paper.tex.", file=sys.stderr)
 
 
 def _inputs_of(study: "Study") -> list[str]:

@@ -34,7 +34,9 @@ def with_pairs(study: Study) -> list[str]:
 
 
 def with_errors(study: Study) -> list[str]:
-    """The results that give answers at a threshold, and so have `errors_of` them."""
+    """The results that have `errors_of` them: those with a threshold, where the task has any."""
+    if task_of(study).errors and not sweep_names(study):
+        return [result.name for result in study.results if result.kind == "mapped"]
     answering = sweep_names(study) if task_of(study).errors else with_pairs(study)
     return [r.name for r in study.results if r.name in answering and r.threshold is not None]
 

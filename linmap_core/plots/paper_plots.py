@@ -44,6 +44,23 @@ class Plot:
     colour_range: tuple[float, float] = (0, 1)
 
 
+@dataclass(frozen=True, eq=False)
+class PaperParts:
+    """What a task adds to `linmap export --paper`.
+
+    methods: sentences on its splits, systems and scores. " (@key)" cites `references.bib`.
+    resampled: the units that its intervals resample, in the plural.
+    thresholds: a sentence for each `Result.threshold_from`.
+    tables, plots: by the stems of their files. A table comes after its caption.
+    """
+
+    methods: Sequence[str] = ()
+    resampled: str = "units"
+    thresholds: Mapping[str, str] = field(default_factory=dict)
+    tables: Mapping[str, tuple[str, pd.DataFrame]] = field(default_factory=dict)
+    plots: Mapping[str, Plot] = field(default_factory=dict)
+
+
 def results_for(study: Study, kind: str) -> list[str]:
     """The results of which a kind of figure can be drawn."""
     choose("kind of plot", kind, KINDS)
@@ -57,15 +74,20 @@ def results_for(study: Study, kind: str) -> list[str]:
     return with_data.get(kind, frames.with_pairs)(study)
 
 
-def plot_of(
+def selected(
     study: Study, kind: str, result: str | None = None, threshold: float | None = None
-) -> Plot:
-    """A figure as the dashboard opens it for this result and threshold."""
+) -> Selection:
+    """What a kind of figure is to show: by default, what the dashboard opens on."""
     names = results_for(study, kind)
     if result is None and kind in ("kde", "pairs"):
         # As on Model pairs, a classifier gives way to the leading map.
         names = [name for name in names if study.result(name).source] or names
-    selection = frames.selected(study, result, threshold, names, f"{kind} plot").on_step()
+    return frames.selected(study, result, threshold, names, f"{kind} plot").on_step()
+
+
+def plot_of(selection: Selection, kind: str) -> Plot:
+    """A figure with the spaces, colours and score that the dashboard first gives it."""
+    study = selection.study
     if kind == "kde":
         return kde_row(selection)
     if kind == "pairs":
@@ -98,7 +120,9 @@ def kde_row(selection: Selection) -> Plot:
 
 def kde_grid(study: Study, grid: PairGrid, picked: float | None) -> Plot:
     """A KDE plot for every cell of a heat map."""
-    title = f"Every pair of spaces ({grid.label}), {_where(picked)}"
+    title = f"Every pair of spaces ({grid.label})"
+    if any(result.threshold is not None for result in grid.cells.values()):
+        title += f", {_where(picked)}"
     return _kde(study, grid.panels(study), picked, title, len(grid.targets))
 
 
@@ -118,6 +142,8 @@ def _kde(
         for kind, curve in found[name].curves.items()
     ]
     numbers = pd.concat(blocks, ignore_index=True)
+    types = JudgedPairs.of(study).frame["pair_type"].unique().tolist()
+    numbers["pair_type"] = pd.Categorical(numbers["pair_type"], types)
     return Plot("kde", title, numbers, _score_name(study, names), cuts, columns)
 
 
@@ -127,9 +153,10 @@ def pair_plot(selection: Selection, names: list[str]) -> Plot:
     numbers, cuts = pair_scores(study, names), cuts_of(study, names, picked)
     title, roles = f"Pairs in {len(names)} spaces, {_where(picked)}", {}
     if selection.name in names:
-        # The title names the map, so its long names need not stand on the axes too.
         title, lanes = selection.title, lanes_of(study, selection.result)
-        roles = {name: role for role, name in lanes if role not in ("Source", "Target", "Native")}
+        if len(lanes) > 1 and names == [name for _, name in lanes]:
+            # The title names the map, so its long names need not stand on the axes too.
+            roles = {name: role for role, name in lanes if role not in ("Source", "Target")}
     return Plot("pairs", title, numbers, _score_name(study, names), cuts, labels=roles)
 
 
@@ -203,7 +230,7 @@ def heatmap(study: Study, grid: PairGrid, key: str) -> Plot:
                 row |= {"text": cell_text(study, result, key)}
             rows.append(row)
     title = f"{metric.label} ({grid.label})"
-    if any(result.threshold is not None for result in grid.cells.values()):
+    if (sweeps := Sweeps.find(study)) and key in sweeps.frame:
         title += f", {_where(None)}"
     low, high = (end * metric.scale for end in grid.colour_range(study, key))
     return Plot("heatmap", title, pd.DataFrame(rows), colour_range=(low, high))

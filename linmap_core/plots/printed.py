@@ -67,8 +67,7 @@ def draw(plot: Plot, caveat: str = "") -> PrintedFigure:
 def _kde(figure: Figure, plot: Plot) -> tuple[float, float, Styles]:
     numbers, columns = plot.numbers, plot.columns
     rows, width = numbers["place"].max() // columns + 1, COLUMN if columns == 1 else PAGE
-    styles = _pair_styles(numbers["pair_type"])
-    axes = _panels(figure, rows, columns, sharex=columns == 1)
+    styles, axes = _pair_styles(numbers["pair_type"].cat.categories), _panels(figure, rows, columns)
     for place, ax in enumerate(axes):
         curves = numbers[numbers["place"] == place]
         if curves.empty:
@@ -84,7 +83,7 @@ def _kde(figure: Figure, plot: Plot) -> tuple[float, float, Styles]:
         if (cut := plot.cuts.get(curves["space"].iloc[0])) is not None:
             ax.axvline(cut, **_CUT)
     lines = {name: style | {"marker": ""} for name, style in styles.items()}
-    return width, (2.1 if columns == 1 else 2.9) * rows + 1.2, lines | _cut_style(plot)
+    return width, (2.4 if columns == 1 else 2.9) * rows + 0.8, lines | _cut_style(plot)
 
 
 def _pairs(figure: Figure, plot: Plot) -> tuple[float, float, Styles]:
@@ -205,7 +204,7 @@ def _errors(figure: Figure, plot: Plot) -> tuple[float, float, Styles]:
         ax.set_yticks(rows, [textwrap.shorten(kind, 30, placeholder="…") for kind in bars["kind"]])
         ax.set(xticks=[], xlim=(0, 1.25 * plot.numbers["count"].max() + 1))
         title = f"{str(error)[0].upper()}{str(error)[1:]}: {bars['count'].sum():,}"
-        ax.set_title(_wrapped(title, 3.6), loc="left", pad=2, fontweight="bold")
+        ax.set_title(_wrapped(title, 4.2), loc="left", pad=2, fontweight="bold")
         ax.spines["bottom"].set_visible(False)
     return COLUMN, 0.42 * len(plot.numbers) + 0.8 * len(panels) + 0.2, {}
 
@@ -264,7 +263,7 @@ def _panels(figure: Figure, rows: int, columns: int, **sharing: Any) -> list[Any
     return axes
 
 
-def _pair_styles(types: pd.Series) -> dict[str, dict[str, Any]]:
+def _pair_styles(types: pd.Series | pd.Index) -> dict[str, dict[str, Any]]:
     looks = zip(types.unique(), cycle(_DASHES), cycle(_MARKERS))
     return {
         kind: {"color": colour_of(kind, position), "dashes": dashes, "marker": marker}

@@ -28,6 +28,7 @@ _LATEX = str.maketrans(
 _HEADER_WIDTH, _CELL_WIDTH, _PAGE_LINES = 12, 45, 35
 _SHRINK = r"\noindent\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
 _BEYOND_PDFLATEX = re.compile("[^\n -~À-ÏÑ-Ýß-ïñ-ýÿ–—‘’“”…±·°]")
+NEXT_PART = "\n\\medskip\n"
 _PACKAGES = "% Needs \\usepackage{booktabs,graphicx}\n"
 _XELATEX = (
     "% Compile with XeLaTeX: this table has letters that pdfLaTeX lacks. It needs a font that has\n"
@@ -105,11 +106,11 @@ def to_latex(table: pd.DataFrame, caveat: str = "") -> str:
     """`booktabs` tables that fit the page, under a comment that says how to compile them.
 
     Long text wraps, a wide table shrinks to the line, and a long one is cut into page-high parts.
-    A `caveat` is printed under each part.
+    A `caveat` is printed under each part. A heading that is a tuple is stacked.
     """
     sides = ["r" if pd.api.types.is_numeric_dtype(kind) else "l" for kind in table.dtypes]
     columns = [_cells(table.iloc[:, i]) for i in range(table.shape[1])]
-    names = [textwrap.wrap(str(n), _HEADER_WIDTH, break_long_words=False) for n in table.columns]
+    names = [_heading(name) for name in table.columns]
     parts: list[list[str]] = [[]]
     filled = 0
     for cells in zip(*columns, strict=True):
@@ -122,17 +123,33 @@ def to_latex(table: pd.DataFrame, caveat: str = "") -> str:
         filled += height
     start = [_SHRINK, rf"\begin{{tabular}}{{{''.join(sides)}}}", r"\toprule"]
     start += [_row(names, sides, "b"), r"\midrule"]
-    note = rf"\multicolumn{{{len(sides)}}}{{l}}{{\footnotesize {caveat.translate(_LATEX)}}} \\"
+    note = rf"\multicolumn{{{len(sides)}}}{{l}}{{\footnotesize {latex_text(caveat)}}} \\"
     end = [r"\bottomrule", *([note] if caveat else []), r"\end{tabular}}", ""]
-    body = "\n\\medskip\n".join("\n".join([*start, *rows, *end]) for rows in parts)
-    return _PACKAGES + (_XELATEX if _BEYOND_PDFLATEX.search(body) else "") + body
+    body = NEXT_PART.join("\n".join([*start, *rows, *end]) for rows in parts)
+    return _PACKAGES + (_XELATEX if needs_xelatex(body) else "") + body
+
+
+def latex_text(text: str) -> str:
+    """Text that LaTeX prints as it is typed."""
+    return text.translate(_LATEX)
+
+
+def needs_xelatex(latex: str) -> bool:
+    """Whether it has letters that pdfLaTeX lacks, outside its comments."""
+    return any(_BEYOND_PDFLATEX.search(line) for line in latex.split("\n") if line[:1] != "%")
+
+
+def _heading(name: Any) -> list[str]:
+    if isinstance(name, tuple):
+        return list(name)
+    return textwrap.wrap(str(name), _HEADER_WIDTH, break_long_words=False)
 
 
 def _row(cells: list[list[str]], sides: list[str], anchor: str) -> str:
     """Each cell is a list of lines, which hang from the top (`t`) or stand on the bottom (`b`)."""
 
     def stacked(lines: list[str], side: str) -> str:
-        text = r" \\ ".join(line.translate(_LATEX) for line in lines)
+        text = r" \\ ".join(map(latex_text, lines))
         opening = rf"\begin{{tabular}}[{anchor}]{{@{{}}{side}@{{}}}}"
         return rf"{opening}{text}\end{{tabular}}" if len(lines) > 1 else text
 

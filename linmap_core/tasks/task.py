@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Generic, TypeVar
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from linmap_core.context import Context
 from linmap_core.evaluation.metrics import Metric
@@ -11,9 +12,15 @@ from linmap_core.tasks.options import Options
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+    from linmap_core.plots.paper_plots import PaperParts
     from linmap_core.study import Result, Selection, Study
 
 TaskOptions = TypeVar("TaskOptions", bound=Options)
+
+
+def imported_on_call(package: str, name: str) -> Callable[..., Any]:
+    """The function `module:function` of a package. Importing it now would slow `--help`."""
+    return lambda *arguments: resolve_name(f"{package}.{name}")(*arguments)
 
 
 @dataclass(frozen=True)
@@ -54,6 +61,7 @@ class Task(Generic[TaskOptions]):
     links: for a task that clusters, the links that a result adds as its threshold falls: `first`,
         `second`, `score`, and a categorical `kind` whose first category is the right links'.
     listings: the lists that its report adds. `--no-text` leaves them out.
+    paper: what it adds to `--paper` for a selection, with or without text.
     conll: a selection's clusters as CoNLL-2012, or with None the gold ones, with or without text.
     with_weights: a copy of a study that carries what it trained, given any folder that holds that.
     can_apply: whether a study of this task can be applied to new data.
@@ -80,6 +88,7 @@ class Task(Generic[TaskOptions]):
     errors: Callable[["Selection"], "DataFrame"] | None = None
     links: Callable[["Study", "Result"], "DataFrame"] | None = None
     listings: Callable[["Study"], Sequence[Listing]] | None = None
+    paper: Callable[["Selection", bool], "PaperParts"] | None = None
     conll: Callable[["Study", "Selection | None", bool], str] | None = None
     with_weights: Callable[["Study", str | None], "Study"] | None = None
     can_apply: Callable[["Study"], bool] | None = None

@@ -10,6 +10,7 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
+from linmap_core.plots.paper_plots import Plot
 from linmap_core.plots.tables import decimals, to_csv, to_latex
 from linmap_core.plots.theme import with_footnote
 from linmap_core.study import Study
@@ -53,17 +54,22 @@ def chart(
     caption: str = "",
     on_click: Callable[[Any], None] | None = None,
     least_width: int = 0,
+    for_paper: Callable[[], Plot] | None = None,
 ) -> None:
     """`name` names the download and is unique on the page. A click passes on its `customdata`.
 
-    On a screen narrower than `least_width` pixels, the chart scrolls sideways.
+    On a screen narrower than `least_width` pixels, the chart scrolls sideways. With `for_paper`,
+    that plot is downloaded in its place.
     """
     with st.container(gap="xxsmall"):
         with st.container(key=f"scroll_{name}"):
             plot(figure, name, on_click)
         if least_width:
             st.html(f"<style>.st-key-chart_{name} {{ min-width: {least_width}px }}</style>")
-        figure_downloads(lambda: figure, name, caption)
+        if for_paper:
+            plot_downloads(for_paper, name, caption)
+        else:
+            _figure_downloads(figure, name, caption)
 
 
 def plot(
@@ -83,18 +89,28 @@ def plot(
     return state
 
 
-def figure_downloads(make: Callable[[], go.Figure], name: str, caption: str = "") -> None:
-    from linmap_core.plots.static import NO_BROWSER, has_browser, to_image
-
+def plot_downloads(make: Callable[[], Plot], name: str, caption: str = "") -> None:
+    """A figure for a paper, which is made only when it is asked for, and needs no browser."""
     caveat = st.session_state.get(_CAVEAT, "")
 
     def image(file_format: str) -> bytes:
-        return to_image(with_footnote(make(), caveat), file_format)
+        from linmap_core.plots.printed import draw
 
-    files = {
-        kind.upper(): (partial(image, kind), kind, mime) for kind, mime in _IMAGE_TYPES.items()
-    }
+        return draw(make(), caveat).to_bytes(file_format)
+
+    _downloads(_image_files(image), name, caption)
+
+
+def _figure_downloads(figure: go.Figure, name: str, caption: str) -> None:
+    from linmap_core.plots.static import NO_BROWSER, has_browser, to_image
+
+    caveat = st.session_state.get(_CAVEAT, "")
+    files = _image_files(lambda kind: to_image(with_footnote(figure, caveat), kind))
     _downloads(files, name, caption, None if has_browser() else f"On the server: {NO_BROWSER}")
+
+
+def _image_files(image: Callable[[str], bytes]) -> dict[str, Any]:
+    return {kind.upper(): (partial(image, kind), kind, mime) for kind, mime in _IMAGE_TYPES.items()}
 
 
 def table(

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from linmap_core.context import Context
 from linmap_core.evaluation.metrics import Metric
 from linmap_core.tasks.change.options import ChangeOptions
-from linmap_core.tasks.task import Listing, Task
+from linmap_core.tasks.task import Listing, Task, imported_on_call
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -119,6 +119,7 @@ TASK = Task(
         BY_TENTH: "With no shuffled periods to show the noise, a tenth of the words is flagged.",
     },
     predictions=_predictions,
+    paper=imported_on_call(__name__, "paper:paper"),
     errors=_errors,
     listings=_listings,
 )

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from linmap_core.context import Context
 from linmap_core.evaluation.metrics import Metric
 from linmap_core.tasks.cognates.options import CognateOptions
-from linmap_core.tasks.task import Listing, Task
+from linmap_core.tasks.task import Listing, Task, imported_on_call
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -82,6 +82,7 @@ TASK = Task(
         *("predictions", "projections", "maps", "try_a_pair"),
     ),
     predictions=_predictions,
+    paper=imported_on_call(__name__, "paper:paper"),
     listings=_listings,
     can_apply=can_apply,
 )

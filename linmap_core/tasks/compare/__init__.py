@@ -6,7 +6,7 @@ from linmap_core.context import Context
 from linmap_core.errors import InputError
 from linmap_core.evaluation.metrics import FIT_METRICS, Metric
 from linmap_core.tasks.compare.options import CompareOptions
-from linmap_core.tasks.task import Task
+from linmap_core.tasks.task import Task, imported_on_call
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -74,5 +74,6 @@ TASK = Task(
     data_sets={"demo": "Demo sentences", "sib200": "SIB-200 (Assamese and Bengali)"},
     columns=(("text",), ("id", "label", "split", "translation")),
     predictions=_predictions,
+    paper=imported_on_call(__name__, "paper:paper"),
     errors=_errors,
 )

@@ -1,12 +1,10 @@
 """Cross-document coreference: cluster mentions by the cosine of their vectors."""
 
-from collections.abc import Callable
-from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from linmap_core.evaluation.metrics import Metric
 from linmap_core.tasks.coref.options import CorefOptions
-from linmap_core.tasks.task import Task
+from linmap_core.tasks.task import Task, imported_on_call
 
 if TYPE_CHECKING:
     from linmap_core.study import Study
@@ -72,11 +70,6 @@ LINK_KINDS = tuple(
 )
 
 
-def _imported_on_call(name: str) -> Callable[..., Any]:
-    """The function `module:function` of this package. Importing it now would slow `--help`."""
-    return lambda *arguments: resolve_name(f"{__name__}.{name}")(*arguments)
-
-
 def _can_apply(study: "Study") -> bool:
     return study.rules.holds_out
 
@@ -86,7 +79,7 @@ TASK = Task(
     title="Coreference",
     summary="Cluster coreferent mentions in every native and mapped space.",
     options=CorefOptions,
-    run=_imported_on_call("run:run"),
+    run=imported_on_call(__name__, "run:run"),
     metrics=METRICS,
     baselines={
         "all-in-one": "Puts every mention in one cluster.",
@@ -122,10 +115,11 @@ TASK = Task(
         "mapped": "Every document goes through the map. This shows only that the map keeps the "
         "source's shape, as any rotation would.",
     },
-    predictions=_imported_on_call("predictions:predictions"),
-    conll=_imported_on_call("predictions:clusters_as_conll"),
-    errors=_imported_on_call("wrong_links:wrong_links"),
-    links=_imported_on_call("wrong_links:kinded_links"),
-    with_weights=_imported_on_call("training.weights:with_weights"),
+    predictions=imported_on_call(__name__, "predictions:predictions"),
+    paper=imported_on_call(__name__, "paper:paper"),
+    conll=imported_on_call(__name__, "predictions:clusters_as_conll"),
+    errors=imported_on_call(__name__, "wrong_links:wrong_links"),
+    links=imported_on_call(__name__, "wrong_links:kinded_links"),
+    with_weights=imported_on_call(__name__, "training.weights:with_weights"),
     can_apply=_can_apply,
 )

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from linmap_core.context import Context
 from linmap_core.evaluation.metrics import Metric
 from linmap_core.tasks.retrieval.options import RetrievalOptions
-from linmap_core.tasks.task import Listing, Task
+from linmap_core.tasks.task import Listing, Task, imported_on_call
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -98,6 +98,7 @@ TASK = Task(
     columns=(("text",), ("id", "title", "label", "split")),
     pages=("migration", "hits", "model_pairs", "thresholds", "projections", "maps"),
     predictions=_predictions,
+    paper=imported_on_call(__name__, "paper:paper"),
     listings=_listings,
     colours={"relevant": "true pair", "irrelevant": "random"},
 )

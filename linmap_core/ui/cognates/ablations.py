@@ -2,20 +2,13 @@
 
 from collections import Counter
 
-import pandas as pd
 import streamlit as st
 
-from linmap_core.evaluation.metrics import Metric
 from linmap_core.study import Result, Study
 from linmap_core.tasks.cognates.feature_sets import ABBREVIATIONS, describe
+from linmap_core.tasks.cognates.paper import ablation_table
 from linmap_core.tasks.cognates.plots import ablation_chart, signed_bars
-from linmap_core.tasks.cognates.views import (
-    BASELINE,
-    BOTH_WAYS,
-    Ablations,
-    SystemDetails,
-    Weights,
-)
+from linmap_core.tasks.cognates.views import Ablations, SystemDetails, Weights
 from linmap_core.ui import selection
 from linmap_core.ui.controls import switch
 from linmap_core.ui.widgets import as_typed, chart, table
@@ -56,7 +49,7 @@ def render(study: Study) -> None:
         )
     st.subheader("Every feature set in every direction", anchor=False)
     measure = switch("Score", list(_MEASURES), "measure", label_visibility="collapsed")
-    grid = _grid(ablations, study.metric(_MEASURES[measure]), measure == _WITH_INTERVAL)
+    grid = ablation_table(ablations, study.metric(_MEASURES[measure]), measure == _WITH_INTERVAL)
     caption = "†: its F1 does not clearly beat every baseline's. The order is picked on test."
     table(grid, "ablation-table", caption)
     st.caption("  ·  ".join(f"**{key}**: {about.meaning}" for key, about in ABBREVIATIONS.items()))
@@ -79,19 +72,3 @@ def _weights(study: Study, result: Result) -> None:
     figure = signed_bars(top["weight"], "Weight, per standard deviation", top)
     part = f"Top {len(top)} of {len(weights)}. " if len(top) < len(weights) else ""
     chart(figure, "weights", f"{part}Lines: range over folds.")
-
-
-def _grid(ablations: Ablations, metric: Metric, with_interval: bool) -> pd.DataFrame:
-    """A row for each feature set and classifier, and a column for each direction."""
-    rows, keys, cells = ablations.frame, ["feature_set", "classifier"], []
-    for row in rows.to_dict("records"):
-        cell = metric.shown(row[metric.key])
-        if with_interval:
-            cell += f" ({metric.shown_interval((row['low'], row['high']))})"
-        if row["classifier"] != BASELINE and not row["beats_baselines"]:
-            cell += " †"
-        cells.append(cell)
-    order = rows[rows["direction"] == BOTH_WAYS].sort_values("f1", ascending=False)
-    grid = rows.assign(cell=cells).pivot(index=keys, columns="direction", values="cell")
-    grid = grid.loc[pd.MultiIndex.from_frame(order[keys]), ablations.directions].fillna("")
-    return grid.rename_axis(index=["Feature set", "Classifier"], columns=None).reset_index()

@@ -1,8 +1,10 @@
 """Errors: two systems' mistakes side by side, as in the thesis's Tables 3.9 to 3.11."""
 
+import pandas as pd
 import streamlit as st
 
 from linmap_core.plots.breakdown import count_panels
+from linmap_core.plots.paper_plots import Plot
 from linmap_core.plots.theme import colour_of
 from linmap_core.study import Selection, Study
 from linmap_core.study.selection import FALSE_NEGATIVE, FALSE_POSITIVE
@@ -72,6 +74,7 @@ def render(study: Study) -> None:
             "mistakes",
             _TERMS + unchecked,
             lambda clicked: address.update(change=clicked[0], fooled=clicked[1]),
+            for_paper=lambda: _for_paper(before, after, counts, direction),
         )
     rows = rows & marks[change] & (pairs.frame["pair_type"] == kind).to_numpy()
     systems = [before, after] if change in (_FROM, _FIXED) else [after, before]
@@ -81,3 +84,9 @@ def render(study: Study) -> None:
     table(
         counts.rename_axis("type of pair").reset_index(), "mistake-counts", "The bars as a table."
     )
+
+
+def _for_paper(before: Selection, after: Selection, counts: pd.DataFrame, direction: str) -> Plot:
+    wrong = counts[[_FROM, _TO]].rename_axis("kind").reset_index()
+    title = f"From {before.title} to {after.title}, direction: {direction}"
+    return Plot("errors", title, wrong.melt("kind", var_name="error", value_name="count"))

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from linmap_core.plots import paper_plots
 from linmap_core.plots.breakdown import breakdown_chart, error_counts
 from linmap_core.study import Selection, Study
 from linmap_core.tasks.coref.excerpts import wording_of
@@ -60,6 +61,7 @@ def render(study: Study) -> None:
             f"{LINK_TERMS} {_KINDS}",
             lambda bar: address.update(error=": ".join(bar)),
             least_width=480,
+            for_paper=lambda: paper_plots.breakdown(selected, links, where),
         )
     if shown == _FUSED:
         _list_fusions(selected, touching(_fusions(selected), members))

@@ -8,7 +8,7 @@ import streamlit as st
 
 from linmap_core.plots.thresholds import scores_at
 from linmap_core.study import Selection, Study
-from linmap_core.tasks.coref.excerpts import wording_of
+from linmap_core.tasks.coref.paper import cluster_table
 from linmap_core.tasks.coref.predictions import clusters_as_conll
 from linmap_core.tasks.coref.views import Mentions, scored_mentions
 from linmap_core.ui import selection
@@ -18,7 +18,6 @@ from linmap_core.ui.coref.mentions import in_sentence, mention_rows, reader_href
 from linmap_core.ui.shared import thresholds
 from linmap_core.ui.widgets import as_typed, table
 
-_MOST_CLUSTERS = 2000
 _AT_THE_LINE, _THESIS = "The line's threshold", "The thesis's three"
 
 
@@ -89,13 +88,4 @@ def _list_mentions(selected: Selection, members: pd.DataFrame) -> None:
 
 @per_clustering
 def _summary(selected: Selection) -> pd.DataFrame:
-    items, labels = scored_mentions(selected.study), labels_of(selected)
-    sizes = labels.value_counts()
-    sizes = sizes[sizes > 1].head(_MOST_CLUSTERS)
-    groups, words = items.groupby(labels), items["label"].to_numpy()
-    summary = pd.DataFrame({"Cluster": sizes.index, "Mentions": sizes.to_numpy()})
-    for heading, column in (("Documents", "doc_id"), ("Gold clusters", "cluster")):
-        if column in items:
-            summary[heading] = groups[column].nunique()[sizes.index].to_numpy()
-    summary["Words"] = [wording_of(words[groups.indices[number]], 6) for number in sizes.index]
-    return summary
+    return cluster_table(selected.study, labels_of(selected))

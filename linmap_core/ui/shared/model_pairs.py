@@ -1,26 +1,28 @@
 """Model pairs: the linked view of one pair, and the cosines of all."""
 
+from functools import partial
+
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
+from linmap_core.plots import paper_plots
 from linmap_core.plots.kde import (
     cuts_of,
     kde_panels,
-    kde_row,
     overlap_table,
     pair_plot,
     pair_scores,
 )
-from linmap_core.plots.pair_grid import PairGrid, grid_of, heat_map, lanes_of, pair_grids
-from linmap_core.plots.thresholds import sweep_names, threshold_curves
+from linmap_core.plots.pair_grid import PairGrid, grid_of, lanes_of, pair_grids
+from linmap_core.plots.thresholds import sweep_names
 from linmap_core.study import Selection, Study
 from linmap_core.study.views import Items, JudgedPairs
 from linmap_core.ui import address, selection
 from linmap_core.ui.controls import choice, several, switch
 from linmap_core.ui.live import linked_view
 from linmap_core.ui.studies import per_study
-from linmap_core.ui.widgets import as_typed, chart, figure_downloads, table
+from linmap_core.ui.widgets import as_typed, chart, plot_downloads, table
 
 _ONE_PAIR, _ALL_PAIRS, _PAIR_PLOT, _EXAMPLES = "One pair", "All pairs", "Pair plot", "Examples"
 _OVERLAP = "Overlap is the most area that the first curve shares with another: lower is better."
@@ -62,7 +64,8 @@ def render(study: Study) -> None:
         cuts = cuts_of(study, names, selection.picked_threshold())
         caption = "Each point is a pair, placed by its cosine in two spaces. Up to 300 a type."
         figure, width = _pair_plot(study, names, cuts), _LEAST_PANEL_WIDTH * len(names)
-        chart(figure, "pair-plot", f"{caption} {_lines(cuts)}", least_width=width)
+        for_paper = partial(paper_plots.pair_plot, selected, names)
+        chart(figure, "pair-plot", f"{caption} {_lines(cuts)}", None, width, for_paper)
     else:
         _examples(study, names)
 
@@ -73,17 +76,15 @@ def _all_pairs(study: Study, grid: PairGrid) -> None:
     cuts = cuts_of(study, names, selection.picked_threshold())
     caption = f"{_OVERLAP} {_lines(cuts)} {as_typed(study.presentation.pairs_note)}"
     figure = _panels(study, panels, columns, cuts)
-    chart(figure, "kde-grid", caption, least_width=_LEAST_PANEL_WIDTH * columns)
+    for_paper = partial(paper_plots.kde_grid, study, grid, selection.picked_threshold())
+    chart(figure, "kde-grid", caption, None, _LEAST_PANEL_WIDTH * columns, for_paper)
     first = as_typed(JudgedPairs.of(study).frame["pair_type"].iloc[0])
     overlaps = overlap_table(pair_scores(study, names), names)
     table(overlaps, "overlaps", f"The overlap of “{first}” with each other type of pair.")
 
 
 def _pick_spaces(selected: Selection) -> list[str]:
-    names = JudgedPairs.of(selected.study).names
-    opening = [name for _, name in lanes_of(selected.study, selected.result)]
-    if len(opening) < 2:
-        opening = list(dict.fromkeys([*opening, *names]))[:3]
+    names, opening = JudgedPairs.of(selected.study).names, paper_plots.compared_spaces(selected)
     return several("Spaces", names, "plotted", opening, max_selections=5)
 
 
@@ -112,14 +113,14 @@ def _downloads(selected: Selection, grid: PairGrid) -> None:
     with st.popover("Figures", icon=":material/download:", type="tertiary"):
         if keys:
             key = asked if (asked := address.get("score")) in keys else keys[0]
-            figure_downloads(lambda: heat_map(study, grid, key), "heat-map", "The heat map")
+            plot_downloads(
+                partial(paper_plots.heatmap, study, grid, key), "heat-map", "The heat map"
+            )
         if lanes:
-            cuts = cuts_of(study, names, selection.picked_threshold())
-            figure_downloads(lambda: kde_row(study, lanes, cuts), "kde", "The KDE plots")
+            plot_downloads(partial(paper_plots.kde_row, selected), "kde", "The KDE plots")
         if swept := [name for name in sweep_names(study) if name in names]:
-            line = selected.threshold
-            figure_downloads(
-                lambda: threshold_curves(study, swept, line), "curves", "The score curves"
+            plot_downloads(
+                partial(paper_plots.curves, selected, swept), "curves", "The score curves"
             )
 
 

@@ -11,6 +11,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from linmap_core.diagnostics import layouts
+from linmap_core.plots import paper_plots
 from linmap_core.plots.pair_grid import native_ends
 from linmap_core.plots.projection import Marks, Panel, projection_panels
 from linmap_core.spaces import Array
@@ -20,7 +21,7 @@ from linmap_core.study.views import Items
 from linmap_core.ui import address, selection
 from linmap_core.ui.controls import choice, showing, switch, text_box
 from linmap_core.ui.studies import per_study
-from linmap_core.ui.widgets import as_typed, figure_downloads, plot, table
+from linmap_core.ui.widgets import as_typed, plot, plot_downloads, table
 
 _rows = per_study(layouts.drawn_rows)
 _MOST_ADDED = 100
@@ -63,11 +64,11 @@ def render(study: Study, colourings: dict[str, Colouring] | None = None) -> None
     with st.container(horizontal=True, vertical_alignment="bottom"):
         selected = selection.current(study)
         space = _pick_space(selected)
-        colouring = colourings[choice("Colour", colourings, "colour", width=170)]
+        colour = choice("Colour", colourings, "colour", width=170)
         method = switch("Method", list(_METHODS), "projection")
         dimensions = int(switch("Dimensions", ["2D", "3D"], "dimensions")[0])
         query = text_box("Search", "search", placeholder="A word")
-    spaces = layouts.panel_spaces(study, space)
+    colouring, spaces = colourings[colour], layouts.panel_spaces(study, space)
     if method == "UMAP" and not _umap_is_ready(study, list(spaces.values()), dimensions, figure):
         method = "PCA"
 
@@ -103,7 +104,9 @@ def render(study: Study, colourings: dict[str, Colouring] | None = None) -> None
                     selection_mode="lasso",
                 )
             in_lasso |= {int(rows[point["customdata"]]) for point in state["selection"]["points"]}
-        figure_downloads(draw, "projection", caption)
+        title = f"{method} of {space}, by {colour.lower()}"
+        for_paper = partial(paper_plots.projection, title, panels, items.frame.iloc[rows], marks)
+        plot_downloads(for_paper, "projection", caption)
     if in_lasso:
         _list(selected, np.array(sorted(in_lasso)), "in the lasso")
     elif query:

@@ -2,12 +2,13 @@
 
 import streamlit as st
 
-from linmap_core.plots.thresholds import companions, scores_at, sweep_names, threshold_curves
+from linmap_core.plots import paper_plots
+from linmap_core.plots.thresholds import companions, scores_at, sweep_names
 from linmap_core.study import Selection, Study
 from linmap_core.ui import selection
 from linmap_core.ui.controls import several
 from linmap_core.ui.live import live_slider
-from linmap_core.ui.widgets import figure_downloads, table
+from linmap_core.ui.widgets import plot_downloads, table
 
 
 def render(study: Study) -> None:
@@ -32,8 +33,8 @@ def slider(study: Study) -> Selection | None:
         names = [selected.name, *several("Beside it", others, "spaces", companions(selected))]
     with curves:
         live_slider(study, names)
-        figure_downloads(
-            lambda: threshold_curves(study, names, selected.threshold),
+        plot_downloads(
+            lambda: paper_plots.curves(selected, names),
             "threshold-curves",
             "The curves above, as a figure.",
         )
