@@ -186,7 +186,7 @@ def _is_padded(head: list[str], separator: str) -> bool:
 
 
 def _quotes_pair_up(lines: Iterable[str], dialect: dict[str, Any]) -> bool:
-    """Tab-separated text is often written with no quoting, and then its marks don't pair up."""
+    """Whether the text can be read as quoted. Tab-separated text is often written unquoted."""
     try:
         for _ in csv.reader(lines, **dialect):
             pass

@@ -62,7 +62,10 @@ class Rows:
 def join(rows: Rows, files: Sequence[Vectors]) -> list[Array]:
     """For each file, its row for each of the data's rows, or -1 where it has none."""
     found = [_by_key(rows, file) for file in files]
-    _check_positions(rows, [file for file, at in zip(files, found, strict=True) if at is None])
+    by_position = [file for file, at in zip(files, found, strict=True) if at is None]
+    for file in by_position:
+        _check_may_pair(rows, file)
+    _check_order(rows, by_position)
     return [np.arange(rows.count) if at is None else at for at in found]
 
 
@@ -233,27 +236,30 @@ def _check_repeats(file: Vectors, keys: pd.Index, firsts: Array, is_by_word: boo
         )
 
 
-def _check_positions(rows: Rows, files: Sequence[Vectors]) -> None:
-    """Refuses to pair by position where ids were missed, or where lengths or orders differ."""
-    for file in files:
-        could_join = rows.ids or rows.id_candidates or (rows.texts and rows.texts_identify)
-        if could_join and file.id_candidates:
-            raise InputError(
-                f"{file.origin}: no column is called id, and {listed(file.id_candidates)} could "
-                "hold the ids. Say which with --columns vector_id=NAME, or pair the rows by "
-                "position with --columns vector_id=."
-            )
-        if file.keys and file.keys != rows.texts and rows.id_candidates:
-            raise InputError(
-                f"{file.origin} has ids, and {rows.name} has no column called id. "
-                f"{listed(rows.id_candidates)} could hold them: say which with --columns id=NAME, "
-                "or pair the rows by position with --columns id=."
-            )
-        if len(file.matrix) != rows.count:
-            raise InputError(
-                f"{file.origin}: has {len(file.matrix):,} rows, and {rows.name} has "
-                f"{rows.count:,}. Give one vector for each row, in the same order or with its id."
-            )
+def _check_may_pair(rows: Rows, file: Vectors) -> None:
+    """Refuses to pair by position where a column may hold ids, or where the lengths differ."""
+    could_join = rows.ids or rows.id_candidates or (rows.texts and rows.texts_identify)
+    if could_join and file.id_candidates:
+        raise InputError(
+            f"{file.origin}: no column is called id, and {listed(file.id_candidates)} could "
+            "hold the ids. Say which with --columns vector_id=NAME, or pair the rows by "
+            "position with --columns vector_id=."
+        )
+    if file.keys and file.keys != rows.texts and rows.id_candidates:
+        raise InputError(
+            f"{file.origin} has ids, and {rows.name} has no column called id. "
+            f"{listed(rows.id_candidates)} could hold them: say which with --columns id=NAME, "
+            "or pair the rows by position with --columns id=."
+        )
+    if len(file.matrix) != rows.count:
+        raise InputError(
+            f"{file.origin}: has {len(file.matrix):,} rows, and {rows.name} has "
+            f"{rows.count:,}. Give one vector for each row, in the same order or with its id."
+        )
+
+
+def _check_order(rows: Rows, files: Sequence[Vectors]) -> None:
+    """Refuses files that are paired by position if their words stand in different orders."""
     named = [(rows.name, list(rows.texts))] if rows.texts else []
     named += [(file.origin, keys) for file in files if (keys := file.keys or file.ids)]
     for (first, a), (second, b) in combinations(named, 2):

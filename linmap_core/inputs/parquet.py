@@ -128,7 +128,7 @@ def _conformed(table: pa.Table, schema: pa.Schema) -> pa.Table:
 
 
 def _is_shard(path: Path) -> bool:
-    """Hive and Trino give their files no ending."""
+    """Whether the file is Parquet. Hive and Trino give theirs no ending."""
     if path.suffix.lower() in ENDINGS:
         return True
     if path.suffix or not path.is_file():

@@ -241,17 +241,20 @@ def _dimensions(table: TableFile, sample: Sample, has_text: bool) -> list[str]:
             f"{table.name}: holds several series of columns, from {listed([n[0] for n in found])}. "
             "Keep only those of one model."
         )
-    # Names such as V1 and V2 are sure. pandas' 0, 1, 2 may number a column of ids as well.
-    names = _without_counts(found[0] if found else numeric, sample)
-    if found and not table.written(found[0][0]).isdigit():
-        has_fractions = not all(_is_whole(sample[name]) for name in found[0])
-        names = found[0] if has_fractions or not has_text else []
+    candidates = found[0] if found else numeric
+    if not found or table.written(candidates[0]).isdigit():
+        # pandas' names 0, 1, 2 may number a column of ids as well.
+        names = _without_counts(candidates, sample)
+    elif has_text and all(_is_whole(sample[name]) for name in candidates):
+        names = []  # Beside texts, whole numbers in a series are labels.
+    else:
+        names = candidates
     if (has_text and not found) or len(names) < min(2, len(sample)) or not names:
         raise NoVectorsError(
             f"{table.name}: has no vectors among its columns, {listed([*table.fields])}. Give a "
             "column of lists, or columns of numbers named in a series, such as V1, V2."
         )
-    if dropped := [n for n in (found[0] if found else numeric)[1:] if n not in names]:
+    if dropped := [n for n in candidates[1:] if n not in names]:
         warn(
             f"{table.name}: {listed(dropped)} hold whole numbers, and were not read as dimensions."
         )
@@ -261,7 +264,10 @@ def _dimensions(table: TableFile, sample: Sample, has_text: bool) -> list[str]:
 
 
 def _without_counts(names: list[str], sample: Sample) -> list[str]:
-    """Whole numbers before or after the fractions are ids, counts or labels. Zeros are not."""
+    """The numeric columns, less those of whole numbers at either end, which are ids or counts.
+
+    A column of zeros is a dimension.
+    """
 
     def is_count(cells: list[str]) -> bool:
         is_telling = len(cells) >= _TELLING_ROWS or not re.search(r"[.,]", "".join(cells))
@@ -316,7 +322,7 @@ def _named_or_only(table: TableFile, rest: Sample, given: Mapping[str, str | Non
 
 
 def _like_words(cells: list[str]) -> bool:
-    """Words may hold spaces and may repeat, but a column that often repeats holds labels."""
+    """Whether the cells could be words. A column that often repeats holds labels instead."""
     return not _is_numeric(cells) and len(set(cells)) > 0.9 * len(cells)
 
 

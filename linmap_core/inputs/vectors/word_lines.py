@@ -104,7 +104,7 @@ def _entry(path: Path, number: int, line: str, width: int, doubtful: list[int]) 
 
 
 def _cells(line: str) -> list[str]:
-    """A no-break space is part of a word."""
+    """The line cut at spaces and tabs. A no-break space is part of a word."""
     return [cell for cell in line.replace("\t", " ").split(" ") if cell]
 
 
