@@ -33,7 +33,7 @@ bench: .venv/.dev-installed chromium
 	$(BIN)/python -m benchmarks $(ARGS)
 
 demo: .venv/.installed
-	$(BIN)/linmap coref demo --models minilm-l6,bert-base,mpnet --compact --out data/studies/coref.linmap
+	$(BIN)/linmap coref demo --models minilm-l6,minilm-l12,bert-base --compact --out data/studies/coref.linmap
 	$(BIN)/linmap cognates demo --compact --out data/studies/cognates.linmap
 	$(BIN)/linmap change demo --compact --out data/studies/change.linmap
 	$(BIN)/linmap compare demo --models minilm-l6,distilgpt2 --maps ridge,orthogonal,cca,mlp --layers --compact --out data/studies/compare.linmap
