@@ -28,7 +28,7 @@ CELLS = [
     "view = study.view()\nview",
     "clusters = linmap.predictions(study, view.result, view.threshold)\n"
     'print(view.result, view.threshold, clusters["cluster"].nunique(), sep=" | ")',
-    'view.result, view.threshold = "MPNet", 0.5',
+    'view.result, view.threshold = "MiniLM-L12", 0.5',
 ]
 
 
@@ -84,4 +84,4 @@ def test_the_next_cell_gets_the_clusters_at_the_dragged_line(lab):
     expect(run_cell(lab, 2)).to_contain_text(f"MiniLM-L6 | {dragged} | {count}")
 
     run_cell(lab, 3)
-    expect(view.locator(".lead")).to_contain_text(re.compile(r"^MPNet: .* at 0\.500"))
+    expect(view.locator(".lead")).to_contain_text(re.compile(r"^MiniLM-L12: .* at 0\.500"))

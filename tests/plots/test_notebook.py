@@ -43,9 +43,9 @@ def test_the_view_holds_only_the_spaces_of_its_result():
     view = COREF.view("minilm-l6")
     assert (view.result, view.threshold) == ("MiniLM-L6", None)
     assert [space["label"] for space in view._spaces] == ["MiniLM-L6"]
-    view.result = "BERT-base -> MiniLM-L6, mixed"
+    view.result = "BERT-base -> MiniLM-L12, mixed"
     labels = {space["label"] for space in view._spaces}
-    assert {"BERT-base", "MiniLM-L6", "BERT-base → MiniLM-L6, mixed"} <= labels
+    assert {"BERT-base", "MiniLM-L12", "BERT-base → MiniLM-L12, mixed"} <= labels
     assert "MiniLM-L6" not in labels
 
 
