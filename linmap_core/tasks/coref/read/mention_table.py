@@ -24,13 +24,13 @@ _SLIPS = {
     (0, -1): "Take 1 from each end",
     (1, 1): "Add 1 to each start and end",
 }
+_CRLF = regex.compile("\r\n?")
 # What saving a file can turn into two characters after spans were counted, and how to undo it.
 _BEFORE_SAVING: dict[str, Callable[[str], str]] = {
     "a CRLF line end": lambda text: _CRLF.sub("\n", text),
     "an accented letter": lambda text: normalize("NFC", text),
     "a CRLF line end or an accented letter": lambda text: normalize("NFC", _CRLF.sub("\n", text)),
 }
-_CRLF = regex.compile("\r\n?")
 _INSIDE_WORD = regex.compile(r"[\p{L}\p{N}\p{M}]{2}")
 # A column may hold what one of ours does if its name has one of these in it.
 _HINTS = {"cluster": ("cluster", "coref", "chain", "gold"), "topic": ("topic", "story")}
