@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
@@ -19,8 +20,15 @@ TaskOptions = TypeVar("TaskOptions", bound=Options)
 
 
 def imported_on_call(package: str, name: str) -> Callable[..., Any]:
-    """The function `module:function` of a package. Importing it now would slow `--help`."""
-    return lambda *arguments: resolve_name(f"{package}.{name}")(*arguments)
+    """The function `module:function` of a package. Importing it now would slow `--help`.
+
+    The type checker cannot follow the name, so the contract suite checks it and its arguments.
+    """
+    return partial(_call_by_name, f"{package}.{name}")
+
+
+def _call_by_name(name: str, *arguments: Any) -> Any:
+    return resolve_name(name)(*arguments)
 
 
 @dataclass(frozen=True)
@@ -34,9 +42,10 @@ class Listing:
 
 @dataclass(frozen=True)
 class Task(Generic[TaskOptions]):
-    """
+    """All that shared code knows of a task.
+
     name: its command, and `summary` that command's help.
-    run: makes the study. It imports its heavy parts itself, so that the command starts quickly.
+    run: makes the study. Wrap it in `imported_on_call`, so that the command starts quickly.
     metrics: every score and count that a result or a sweep may have.
     baselines: what each kind of baseline does, by its `Result.method`.
     data_sets: what `data` may name besides a path, each with its title.
@@ -51,7 +60,7 @@ class Task(Generic[TaskOptions]):
     colours: its own types of pair, each with the one in `plots/theme.py` whose colour it takes.
     terms: explanations of its own words on the shared pages, such as a `Result.mode`.
 
-    The functions that follow import their heavy parts themselves, as `run` does.
+    The functions that follow are imported on call too.
 
     predictions: a selection's answers, from which its scores can be recounted. The second argument
         is False if they must hold none of the corpus's text, which it honours or refuses.

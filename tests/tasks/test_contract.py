@@ -1,11 +1,16 @@
 """What holds for every task."""
 
+import inspect
 import json
 import shlex
 import shutil
 import threading
+from dataclasses import fields
+from functools import partial
 from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
+from typing import get_args
 
 import numpy as np
 import pandas as pd
@@ -26,6 +31,17 @@ def as_json(value):
 
 def test_every_task_has_a_sample():
     assert TASKS.keys() <= RUNS.keys()
+
+
+@pytest.mark.parametrize("name", TASKS)
+def test_each_function_that_is_imported_on_call_exists_and_takes_its_arguments(name):
+    hooks = {field: getattr(TASKS[name], field.name) for field in fields(TASKS[name])}
+    hooks = {field: hook for field, hook in hooks.items() if isinstance(hook, partial)}
+    assert hooks
+    for field, hook in hooks.items():
+        declared = field.type if field.name == "run" else get_args(field.type)[0]
+        arguments, _ = get_args(declared)
+        inspect.signature(resolve_name(*hook.args)).bind(*arguments)
 
 
 @pytest.mark.parametrize("name", RUNS)

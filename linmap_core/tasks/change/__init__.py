@@ -1,44 +1,12 @@
 """Lexical semantic change: which words moved between periods, and how far."""
 
-from typing import TYPE_CHECKING
-
-from linmap_core.context import Context
 from linmap_core.evaluation.metrics import Metric
 from linmap_core.tasks.change.options import ChangeOptions
-from linmap_core.tasks.task import Listing, Task, imported_on_call
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
-
-    from linmap_core.study import Selection, Study
+from linmap_core.tasks.task import Task, imported_on_call
 
 SHUFFLED, NO_ALIGNMENT, FREQUENCY = "shuffled periods", "no alignment", "change in frequency"
 # How the threshold of a pair of periods is set, with a control and without.
 BY_NOISE, BY_TENTH = "each word's noise band", "the most changed tenth"
-
-
-def _run(options: ChangeOptions, context: Context) -> "Study":
-    from linmap_core.tasks.change.run import run
-
-    return run(options, context)
-
-
-def _predictions(selection: "Selection", text: bool) -> "DataFrame":
-    from linmap_core.tasks.change.answers import predictions
-
-    return predictions(selection, text)
-
-
-def _errors(selection: "Selection") -> "DataFrame":
-    from linmap_core.tasks.change.answers import flagged_words
-
-    return flagged_words(selection)
-
-
-def _listings(study: "Study") -> list[Listing]:
-    from linmap_core.tasks.change.answers import listings
-
-    return listings(study)
 
 
 METRICS = (
@@ -97,7 +65,7 @@ TASK = Task(
     title="Semantic change",
     summary="Rank words by how far their meaning moved between periods.",
     options=ChangeOptions,
-    run=_run,
+    run=imported_on_call(__name__, "run:run"),
     metrics=METRICS,
     baselines={
         FREQUENCY: "Ranks the words by how much their frequency changed.",
@@ -118,8 +86,8 @@ TASK = Task(
         "The line marks the median of those cuts. Moving it gives all words one cut.",
         BY_TENTH: "With no shuffled periods to show the noise, a tenth of the words is flagged.",
     },
-    predictions=_predictions,
+    predictions=imported_on_call(__name__, "answers:predictions"),
     paper=imported_on_call(__name__, "paper:paper"),
-    errors=_errors,
-    listings=_listings,
+    errors=imported_on_call(__name__, "answers:flagged_words"),
+    listings=imported_on_call(__name__, "answers:listings"),
 )

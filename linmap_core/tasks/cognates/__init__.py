@@ -3,15 +3,12 @@
 from itertools import product
 from typing import TYPE_CHECKING
 
-from linmap_core.context import Context
 from linmap_core.evaluation.metrics import Metric
 from linmap_core.tasks.cognates.options import CognateOptions
-from linmap_core.tasks.task import Listing, Task, imported_on_call
+from linmap_core.tasks.task import Task, imported_on_call
 
 if TYPE_CHECKING:
-    from pandas import DataFrame
-
-    from linmap_core.study import Selection, Study
+    from linmap_core.study import Study
 
 METRICS = tuple(
     Metric(key, label, about, main=True, unit="points")
@@ -21,28 +18,6 @@ METRICS = tuple(
         ("f1", "F1", "One score for precision and recall: their harmonic mean."),
     )
 )
-
-
-def _run(options: CognateOptions, context: Context) -> "Study":
-    from linmap_core.tasks.cognates.run import run
-
-    return run(options, context)
-
-
-def _predictions(selection: "Selection", text: bool) -> "DataFrame":
-    from linmap_core.tasks.cognates.predictions import predictions
-
-    return predictions(selection, text)
-
-
-def _listings(study: "Study") -> list[Listing]:
-    """A study that applied another lists its answers, which are all that it has."""
-    from linmap_core.study import Selection
-
-    if not study.settings.get("using"):
-        return []
-    lead = "Each pair's probability of being cognates, and the verdict."
-    return [Listing("Predictions", lead, _predictions(Selection.of(study), True))]
 
 
 def can_apply(study: "Study") -> bool:
@@ -55,7 +30,7 @@ TASK = Task(
     title="Cognates",
     summary="Detect cognates from sounds, spellings and mapped embeddings.",
     options=CognateOptions,
-    run=_run,
+    run=imported_on_call(__name__, "run:run"),
     metrics=METRICS,
     baselines={
         "all-positive": "Calls every pair a cognate.",
@@ -81,8 +56,8 @@ TASK = Task(
         *("model_pairs", "thresholds", "changes", "ablations", "errors"),
         *("predictions", "projections", "maps", "try_a_pair"),
     ),
-    predictions=_predictions,
+    predictions=imported_on_call(__name__, "predictions:predictions"),
     paper=imported_on_call(__name__, "paper:paper"),
-    listings=_listings,
+    listings=imported_on_call(__name__, "predictions:listings"),
     can_apply=can_apply,
 )

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from linmap_core.errors import InputError
-from linmap_core.study import Selection
+from linmap_core.study import Selection, Study
 from linmap_core.tasks.cognates.views import (
     Answers,
     GivenRows,
@@ -11,6 +11,7 @@ from linmap_core.tasks.cognates.views import (
     ScoredPairs,
     SystemDetails,
 )
+from linmap_core.tasks.task import Listing
 
 _WORDS = ["word_a", "word_b"]
 # What an applied study adds to the user's rows.
@@ -29,6 +30,14 @@ def predictions(selection: Selection, text: bool = True) -> pd.DataFrame:
     if selection.pair_scores is None:
         raise InputError(f"This study keeps no predictions of {selection.name}. Name another.")
     return _scored_pairs(selection, text)
+
+
+def listings(study: Study) -> list[Listing]:
+    """A study that applied another lists its answers, which are all that it has."""
+    if not study.settings.get("using"):
+        return []
+    lead = "Each pair's probability of being cognates, and the verdict."
+    return [Listing("Predictions", lead, predictions(Selection.of(study)))]
 
 
 def _scored_pairs(selection: Selection, text: bool) -> pd.DataFrame:

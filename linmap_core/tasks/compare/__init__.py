@@ -9,9 +9,7 @@ from linmap_core.tasks.compare.options import CompareOptions
 from linmap_core.tasks.task import Task, imported_on_call
 
 if TYPE_CHECKING:
-    from pandas import DataFrame
-
-    from linmap_core.study import Selection, Study
+    from linmap_core.study import Study
 
 
 def _run(options: CompareOptions, context: Context) -> "Study":
@@ -22,18 +20,6 @@ def _run(options: CompareOptions, context: Context) -> "Study":
     if options.test_dictionary and not options.dictionary:
         raise InputError("--test-dictionary needs a --dictionary to fit on.")
     return (translation if options.dictionary else run).run(options, context)
-
-
-def _predictions(selection: "Selection", text: bool) -> "DataFrame":
-    from linmap_core.tasks.compare.views import predictions
-
-    return predictions(selection, text)
-
-
-def _errors(selection: "Selection") -> "DataFrame":
-    from linmap_core.tasks.compare.views import errors
-
-    return errors(selection)
 
 
 _PRECISIONS = tuple(
@@ -73,7 +59,7 @@ TASK = Task(
     reads_other_studies=True,
     data_sets={"demo": "Demo sentences", "sib200": "SIB-200 (Assamese and Bengali)"},
     columns=(("text",), ("id", "label", "split", "translation")),
-    predictions=_predictions,
+    predictions=imported_on_call(__name__, "views:predictions"),
     paper=imported_on_call(__name__, "paper:paper"),
-    errors=_errors,
+    errors=imported_on_call(__name__, "views:errors"),
 )

@@ -1,35 +1,8 @@
 """Retrieval: whether search still works when a map stands in for re-embedding the index."""
 
-from typing import TYPE_CHECKING
-
-from linmap_core.context import Context
 from linmap_core.evaluation.metrics import Metric
 from linmap_core.tasks.retrieval.options import RetrievalOptions
-from linmap_core.tasks.task import Listing, Task, imported_on_call
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
-
-    from linmap_core.study import Selection, Study
-
-
-def _run(options: RetrievalOptions, context: Context) -> "Study":
-    from linmap_core.tasks.retrieval.run import run
-
-    return run(options, context)
-
-
-def _predictions(selection: "Selection", _text: bool) -> "DataFrame":
-    from linmap_core.tasks.retrieval.views import predictions
-
-    return predictions(selection)
-
-
-def _listings(study: "Study") -> list[Listing]:
-    from linmap_core.tasks.retrieval.listings import listings
-
-    return listings(study)
-
+from linmap_core.tasks.task import Task, imported_on_call
 
 METRICS = (
     Metric(
@@ -80,7 +53,7 @@ TASK = Task(
     title="Retrieval",
     summary="Advise on a change of embedding model: map, re-rank, re-embed or stay put.",
     options=RetrievalOptions,
-    run=_run,
+    run=imported_on_call(__name__, "run:run"),
     metrics=METRICS,
     baselines={
         "BM25": "Matches the query's words, with no model.",
@@ -97,8 +70,8 @@ TASK = Task(
     first_run="It downloads the data and two models (230 MB) once, and runs for some minutes.",
     columns=(("text",), ("id", "title", "label", "split")),
     pages=("migration", "hits", "model_pairs", "thresholds", "projections", "maps"),
-    predictions=_predictions,
+    predictions=imported_on_call(__name__, "views:predictions"),
     paper=imported_on_call(__name__, "paper:paper"),
-    listings=_listings,
+    listings=imported_on_call(__name__, "listings:listings"),
     colours={"relevant": "true pair", "irrelevant": "random"},
 )

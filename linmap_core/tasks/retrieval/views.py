@@ -179,8 +179,8 @@ def query_table(study: Study, name: str) -> pd.DataFrame:
     return frame
 
 
-def predictions(selection: Selection) -> pd.DataFrame:
-    """A result's run. A picked threshold drops the hits below it."""
+def predictions(selection: Selection, _text: bool = True) -> pd.DataFrame:
+    """A result's run, which holds ids and no text. A picked threshold drops the hits below it."""
     hits = Hits.of(selection.study)[selection.name]
     if selection.picked is not None:
         hits = hits[hits["score"] >= selection.picked]
