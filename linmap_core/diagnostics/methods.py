@@ -24,14 +24,10 @@ class Comparison:
     estimates: dict[str, Estimate]
 
     @classmethod
-    def of(cls, results: Mapping[str, Result], key: str, headline: str = "r2") -> "Comparison":
-        """Those of `results` that have the score `key`. `headline` is the key of their `draws`."""
-        estimates = {}
-        for name, result in results.items():
-            if key in result.scores:
-                draws = result.draws if key == headline else result.other_draws.get(key)
-                estimates[name] = Estimate(result.scores[key], draws)
-        return cls(key, {name: results[name] for name in estimates}, estimates)
+    def of(cls, study: Study, results: Mapping[str, Result], key: str) -> "Comparison":
+        """Those of `results`, which are the study's, that have the score `key`."""
+        scored = {name: result for name, result in results.items() if key in result.scores}
+        return cls(key, scored, {name: study.estimate(r, key) for name, r in scored.items()})
 
     @property
     def kinds(self) -> dict[str, str]:
@@ -111,7 +107,7 @@ def by_task(study: Study, source: str, target: str) -> Comparison | None:
         if is_one_end and result.variant == first.variant:
             shown[result.name] = result
     shown |= {best.name: best for best in study.baselines(leading, key)[:1]}
-    return Comparison.of(shown, key, study.headline)
+    return Comparison.of(study, shown, key)
 
 
 def _results_by_method(study: Study, source: str, target: str) -> dict[str, Result]:

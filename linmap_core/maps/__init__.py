@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from linmap_core.maps.pairs import fit_all_pairs, shuffled_maps
-from linmap_core.maps.registry import MAPS, check_methods, load_map, make_map, register_map
+from linmap_core.maps.registry import MAPS, load_map, make_map, register_map
 
 if TYPE_CHECKING:
     from linmap_core.maps.base import Map
@@ -27,7 +27,6 @@ __all__ = [
     "OrthogonalMap",
     "RidgeMap",
     "SharedMap",
-    "check_methods",
     "fit_all_pairs",
     "load_map",
     "make_map",

@@ -1,6 +1,6 @@
 """The maps by name: listing, making and loading them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -55,18 +55,12 @@ def register_map(kind: Kind) -> Kind:
     return kind
 
 
-def check_methods(methods: Sequence[str]) -> None:
-    """Refuse a name that no map has."""
-    for method in methods:
-        choose("map", method, MAPS)
-
-
 def make_map(method: str, *, tuned: bool = True, **params: Any) -> "Map":
     """An unfitted map. `params` go to its class.
 
     With `tuned=False`, what the map would tune is fixed at the papers' values.
     """
-    check_methods([method])
+    choose("map", method, MAPS)
     kind = MAPS[method]
     return kind(**params) if tuned else kind(**(kind.paper_params | params))
 

@@ -31,7 +31,7 @@ class MethodScores:
         """By one of the `FIT_METRICS`, from `fit_results`."""
         results = {name: replace(r, name=name, applies_to=()) for name, r in fits.items()}
         of_fits = replace(study, results=[*results.values()], headline="r2", metrics=FIT_METRICS)
-        return cls(of_fits, Comparison.of(results, key), f"held-out {of_fits.label(key)}")
+        return cls(of_fits, Comparison.of(of_fits, results, key), f"held-out {of_fits.label(key)}")
 
     @property
     def metric(self) -> Metric:

@@ -48,7 +48,7 @@ def test_the_paper_protocol_fixes_lambda_in_the_public_interface():
 
 def test_the_names_are_known_without_scikit_learn():
     code = (
-        "import sys; from linmap_core.maps import MAPS, check_methods; check_methods(list(MAPS)); "
+        "import sys; from linmap_core.maps import MAPS; assert 'ridge' in MAPS and list(MAPS); "
         "print(*MAPS, 'sklearn' in sys.modules)"
     )
     printed = subprocess.check_output([sys.executable, "-c", code], text=True)
