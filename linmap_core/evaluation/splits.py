@@ -1,4 +1,4 @@
-"""Dealing rows into splits and folds, so that each group stays on one side."""
+"""Dealing rows into splits and folds that keep each group whole, and sampling rows and pairs."""
 
 import unicodedata
 import zlib
@@ -72,6 +72,24 @@ def sample(rows: Array, most: int, seed: int = 0) -> Array:
     if len(rows) <= most:
         return rows
     return np.sort(np.random.default_rng(seed).choice(rows, most, replace=False))
+
+
+def pairs_within(groups: Array, most: int, random: np.random.Generator) -> Array:
+    """Distinct pairs of rows that share a group, shape (pairs, 2), in random order.
+
+    They are drawn evenly, by numbering them without listing them.
+    """
+    order = np.argsort(groups, kind="stable")
+    later = np.searchsorted(groups[order], groups[order], side="right") - np.arange(len(groups)) - 1
+    ends = np.cumsum(later)
+    picks = random.choice(ends[-1], min(ends[-1], most), replace=False)
+    at = np.searchsorted(ends, picks, side="right")
+    return np.stack([order[at], order[at + ends[at] - picks]], axis=1)
+
+
+def random_pairs(rows: int, most: int, random: np.random.Generator) -> Array:
+    """Distinct pairs of two different rows, shape (pairs, 2)."""
+    return pairs_within(np.zeros(rows, int), most, random)
 
 
 def linked_groups(*keys: Iterable[Hashable]) -> Array:

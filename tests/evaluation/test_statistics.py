@@ -10,8 +10,8 @@ from scipy.stats import bootstrap
 
 from linmap_core.errors import LinmapWarning
 from linmap_core.evaluation.comparison import beats, draws_below, median_draw, paired_differences
-from linmap_core.evaluation.pairs import pairs_within
 from linmap_core.evaluation.resampling import Estimate, Resamples, interval
+from linmap_core.evaluation.splits import pairs_within
 from linmap_core.evaluation.winners import pick
 
 VALUES = np.random.default_rng(0).normal(size=200)

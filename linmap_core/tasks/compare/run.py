@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from linmap_core.context import Context, warn
-from linmap_core.diagnostics.layers import layer_table
+from linmap_core.diagnostics.curves import layer_table
 from linmap_core.encoders import encode, encode_layers, parse_model
 from linmap_core.errors import InputError
 from linmap_core.evaluation.resampling import Resamples

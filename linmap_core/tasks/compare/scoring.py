@@ -9,8 +9,8 @@ import pandas as pd
 from linmap_core.context import track, within
 from linmap_core.diagnostics.fit import Target
 from linmap_core.diagnostics.methods import mean_name, unmapped_name
-from linmap_core.evaluation.pairs import random_pairs
 from linmap_core.evaluation.resampling import Resamples
+from linmap_core.evaluation.splits import random_pairs
 from linmap_core.inputs.vectors import check_varied
 from linmap_core.maps import Map, make_map, shuffled_maps
 from linmap_core.spaces import Array, mapped_name

@@ -8,8 +8,8 @@ import pandas as pd
 from scipy.sparse import csr_array, triu
 
 from linmap_core.context import warn
-from linmap_core.evaluation.pairs import pairs_within
 from linmap_core.evaluation.resampling import Resamples
+from linmap_core.evaluation.splits import pairs_within
 from linmap_core.spaces import Array, cosines
 from linmap_core.study import Result
 from linmap_core.study.views import ByResult, JudgedPairs, Sweeps, TableView

@@ -15,7 +15,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from linmap_core.errors import InputError
-from linmap_core.evaluation.pairs import pairs_within
+from linmap_core.evaluation.splits import pairs_within
 from linmap_core.spaces import Array, unit
 from linmap_core.tasks.coref.clustering.linkage import cosine_matrix, members_of
 from linmap_core.tasks.coref.document_groups import OPENING_CHARACTERS
