@@ -4,6 +4,8 @@ import re
 import shlex
 from pathlib import Path
 
+import nbformat
+import pandas as pd
 import pytest
 import typer
 
@@ -19,11 +21,38 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
 
 
+@pytest.fixture
+def tiny_models(tiny_bert, tiny_wide_bert, tiny_gpt2, monkeypatch):
+    """Tiny models stand in for those that the docs name."""
+    folders = {"minilm-l6": tiny_bert, "minilm-l12": tiny_gpt2}
+    folders |= {"mpnet": tiny_gpt2, "bert-base": tiny_wide_bert}
+    for alias, folder in folders.items():
+        monkeypatch.setitem(ALIASES, alias, (ALIASES[alias][0], folder))
+
+
 @pytest.mark.slow
-def test_the_python_examples_run(tiny_bert, tiny_wide_bert, tmp_path, monkeypatch):
+def test_the_tutorial_runs_and_holds_its_output(tiny_models, tmp_path, monkeypatch):
+    cells = nbformat.read(ROOT / "docs" / "tutorial.ipynb", 4).cells
+    code = [cell for cell in cells if cell.cell_type == "code"]
+    for folder in ("docs", "data/demo"):
+        (tmp_path / folder).mkdir(parents=True)
+    # Two topics of each split keep this quick.
+    mentions = pd.read_csv(ROOT / "data" / "demo" / "mentions.csv")
+    topics = mentions.drop_duplicates("topic").groupby("split").head(2)["topic"]
+    mentions[mentions["topic"].isin(topics)].to_csv(
+        tmp_path / "data/demo/mentions.csv", index=False
+    )
+    monkeypatch.chdir(tmp_path / "docs")
+    exec("\n".join(cell.source for cell in code), {})
+    assert {file.name for file in Path.cwd().iterdir()} == {"cosines.pdf", "news.linmap"}
+    assert {output.output_type for cell in code for output in cell.outputs} == {"execute_result"}
+    for link in re.findall(r"\]\(([^)]*)\)", "".join(cell.source for cell in cells)):
+        assert (ROOT / "docs" / link).exists(), link
+
+
+@pytest.mark.slow
+def test_the_python_examples_run(tiny_models, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setitem(ALIASES, "minilm-l6", ("MiniLM-L6", tiny_bert))
-    monkeypatch.setitem(ALIASES, "mpnet", ("MPNet", tiny_wide_bert))
     exec("\n".join(blocks(ROOT / "docs" / "python.md", "python")), {})
     assert {"comparison.linmap", "kde.pdf", "report.html"} <= {f.name for f in tmp_path.iterdir()}
 
