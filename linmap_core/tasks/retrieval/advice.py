@@ -211,6 +211,9 @@ def advise(study: Study, first_stages: Sequence[str]) -> Advice:
     """
     mapped = Plan.of(study, best_map(study))
     old, new = (replace(mapped, name=name) for name in (mapped.way.old, mapped.way.new))
+    if (worst := mapped.worst_part()) and worst["harmed"]:
+        # Re-ranking cannot bring back the documents that the map has lost.
+        first_stages = [old.name]
     rerankings = [replace(mapped, name=name, reranked=True) for name in first_stages]
     reranked = next((plan for plan in rerankings if not plan.objection()), rerankings[0])
     if not Setting.of(study).judged:

@@ -124,6 +124,7 @@ def test_a_sample_does_not_flatter_reranking():
     assert study.counts["exported pairs"] == 400 < study.counts["documents"] <= 700
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sample", [None, 1000])
 def test_a_subject_that_the_map_ruins_is_reported_and_bars_converting(sample):
     labels, centres, random = topics(3000, 30, 16)
@@ -142,8 +143,10 @@ def test_a_subject_that_the_map_ruins_is_reported_and_bars_converting(sample):
     assert after < before - 0.2
     assert world.ndcg(converted) > 0.95 * world.ndcg(world.cosines("new"))
     assert (advice(study)["action"], advice(study)["map"]) == ("rerank", None)
+    assert world.ndcg(world.reranked(world.cosines("old"), 50), is_other[-800:]) > before - 0.05
     said = re.search(r"falls from (\d\.\d+) to (\d\.\d+)", study.finding).groups()
-    assert list(map(float, said)) == pytest.approx([before, after], abs=0.15)
+    # A cluster may also hold some documents of other subjects, which soften its fall.
+    assert before >= float(said[0]) > float(said[1]) + 0.3 > after
 
 
 @pytest.mark.parametrize("sample", [None, 400])
