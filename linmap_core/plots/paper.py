@@ -46,7 +46,8 @@ def paper_files(
     paragraph, references = methods(study, parts, text)
     files = {"methods.tex": paragraph.encode(), "references.bib": references.encode()}
     floats, long_tables = [], []
-    for name, plot in [*_shared_plots(selection, text), *parts.plots.items()]:
+    asked = None if result is None and threshold is None else selection
+    for name, plot in [*_shared_plots(study, asked, text), *parts.plots.items()]:
         figure = draw(plot, study.caveat_label)
         files[f"{name}.pdf"], files[f"{name}.csv"] = figure.to_bytes("pdf"), to_csv(figure.numbers)
         place = "figure" if round(figure.get_figwidth() * 2.54, 1) == COLUMN else "figure*"
@@ -59,7 +60,11 @@ def paper_files(
         files[f"{name}.csv"] = to_csv(table.set_axis(headings, axis=1), study.caveat_label)
         if NEXT_PART in latex:  # It runs over several pages, which no float can.
             heading = rf"\captionof{{table}}{{{latex_text(caption)}}}\label{{{name}}}"
-            long_tables += [r"\onecolumn", heading, rf"\input{{{name}.tex}}"]
+            long_tables += [
+                r"\onecolumn",
+                rf"\begin{{center}}{heading}",
+                rf"\input{{{name}.tex}}\end{{center}}",
+            ]
         else:
             floats.append(_float("table*", name, rf"\input{{{name}.tex}}", caption))
     body = [r"\section*{Methods}", r"\input{methods.tex}"]
@@ -69,13 +74,12 @@ def paper_files(
     return files | {"paper.tex": _article([*body, *floats, *long_tables], texts).encode()}
 
 
-def _shared_plots(selection: Selection, text: bool) -> Iterator[tuple[str, Plot]]:
+def _shared_plots(study: Study, asked: Selection | None, text: bool) -> Iterator[tuple[str, Plot]]:
     """A result that lacks a kind of figure gives way to the leading one, at its own threshold."""
-    study = selection.study
     for kind in paper_plots.KINDS:
         if not (names := paper_plots.results_for(study, kind)):
             continue
-        shown = selection if selection.name in names else paper_plots.selected(study, kind)
+        shown = asked if asked and asked.name in names else paper_plots.selected(study, kind)
         if kind == "errors" and errors_of(shown).empty:
             continue
         if kind == "pca":

@@ -78,6 +78,7 @@ def _kde(figure: Figure, plot: Plot) -> tuple[float, float, Styles]:
         if curves["overlap"].notna().any():
             title += f"\noverlap {curves['overlap'].max():.2f}"
         ax.set_title(title, pad=2)
+        ax.locator_params(axis="x", nbins=5, steps=[1, 2, 5, 10])
         ax.set(yticks=[], ylim=(0, None), ylabel="" if place % columns else "Density")
         ax.set_xlabel(plot.axis if place >= len(axes) - columns else "")
         if (cut := plot.cuts.get(curves["space"].iloc[0])) is not None:

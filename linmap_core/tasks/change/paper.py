@@ -47,7 +47,7 @@ def _alignment(study: Study, name: str, text: bool) -> Plot:
 
 
 def _methods(study: Study) -> Iterator[str]:
-    main = main_ranking(study)
+    main = study.result(main_ranking(study).name)
     chosen = vars(Choices.of(study, main.name))
     options = "; ".join(f"{option}: {value}" for option, value in chosen.items() if value != "")
     yield f"The periods are {', '.join(Timeline.of(study).periods)}."
