@@ -10,11 +10,11 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from linmap_core.evaluation.metrics import Metric
-from linmap_core.evaluation.resampling import Estimate, interval
 from linmap_core.plots.theme import GREY, KIND_COLOURS, faded, literal, styled
 from linmap_core.study import Result, Study
 
 MOST_CHART_ROWS = 24
+DAGGER = "† marks a score that does not clearly beat its baselines."
 BEATS = {True: "yes", False: "no", None: ""}
 _LABEL_WIDTH = 30
 
@@ -44,13 +44,7 @@ class ScoreRow:
         """A result's score, by default the headline."""
         is_beaten = study.beats_baselines(result, key) is False
         estimate = study.estimate(result, key)
-        return cls(
-            result.name, result.kind, estimate.value, bounds_of(estimate), is_beaten, **fields
-        )
-
-
-def bounds_of(estimate: Estimate) -> tuple[float, float] | None:
-    return None if estimate.draws is None else interval(estimate.draws)
+        return cls(result.name, result.kind, estimate.value, estimate.interval, is_beaten, **fields)
 
 
 def ranked_rows(study: Study, most: int | None = None) -> list[ScoreRow]:

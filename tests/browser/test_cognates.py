@@ -5,6 +5,9 @@ import re
 import pandas as pd
 from playwright.sync_api import expect
 
+import linmap
+from linmap_core.tasks.cognates.plots import ablation_rows
+from linmap_core.tasks.cognates.views import Ablations
 from tests.browser.dragging import click_mark
 
 DEMO = "demo-cognates"
@@ -29,7 +32,9 @@ def test_a_point_shows_its_weights_and_leads_to_its_mistakes(dashboard):
     page = dashboard.open("ablations", study=DEMO)
     expect(page.get_by_text("The folds chose")).to_be_visible()
     expect(page.get_by_role("link", name="The pairs that chosen in the folds gets")).to_be_visible()
-    click(dashboard, ".st-key-chart_ablations .scatterlayer .point", 0)
+    rows = ablation_rows(Ablations.of(linmap.open_study(DEMO)), "all")
+    drawn = [row.name for row in sorted(rows, key=lambda row: row.kind != "baseline")]
+    click(dashboard, ".st-key-chart_ablations .scatterlayer .point", drawn.index("ped (logistic)"))
     link = page.get_by_role("link", name="The pairs that ped (logistic) gets wrong")
     expect(link).to_be_visible()
     expect(page.locator(".st-key-chart_weights .ytick")).to_have_count(6)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 
 from linmap_core.evaluation.metrics import Metric
@@ -12,6 +13,7 @@ from linmap_core.study import Selection, Study
 from linmap_core.study.selection import default_result
 from linmap_core.tasks.cognates.feature_sets import describe
 from linmap_core.tasks.cognates.pair_classifier import PairClassifier
+from linmap_core.tasks.cognates.plots import ablation_rows
 from linmap_core.tasks.cognates.views import (
     BASELINE,
     BOTH_WAYS,
@@ -120,13 +122,21 @@ def _plots(study: Study, ablations: Ablations) -> Iterator[tuple[str, Plot]]:
     natives = [r.name for r in study.results if r.kind == "native" and r.variant != "sentence"]
     if len(natives) > 1:
         yield "pairs-native", paper_plots.pair_plot(Selection.of(study), natives[:_MOST_NATIVES])
-    grids = [grid for label, grid in pair_grids(study).items() if label.startswith("sentence")]
+    grids = [
+        grid
+        for grid in pair_grids(study).values()
+        if any(result.variant == "sentence" for result in grid.cells.values())
+    ]
     if grids:
         yield "kde-grid-sentences", paper_plots.kde_grid(study, grids[0], None)
-    rows = ablations.frame[ablations.frame["direction"] == BOTH_WAYS].sort_values("f1")[::-1]
-    numbers = pd.DataFrame({"name": rows["system"], "kind": "learned", "score": 100 * rows["f1"]})
-    numbers.loc[rows["classifier"] == BASELINE, "kind"] = "baseline"
-    numbers[["low", "high"]] = 100 * rows[["low", "high"]]
+    numbers = pd.DataFrame(
+        [
+            (row.name, row.kind, row.score, *(row.bounds or (np.nan, np.nan)))
+            for row in ablation_rows(ablations, BOTH_WAYS)
+        ],
+        columns=["name", "kind", "score", "low", "high"],
+    )
+    numbers[["score", "low", "high"]] *= study.metric().scale
     title = "Each feature set and classifier, in both directions"
     yield "ablation-chart", Plot("scores", title, numbers, "F1 of the cognate class")
 

@@ -3,64 +3,29 @@
 import pandas as pd
 import plotly.graph_objects as go
 
-from linmap_core.evaluation.metrics import Metric
-from linmap_core.plots.theme import BLUE, GREEN, GREY, SERIES, VERMILION, faded, literal, styled
-from linmap_core.tasks.cognates.views import BASELINE, Ablations
-
-_POINTS = Metric("f1", "F1", unit="points")
-_CLASSIFIERS = {"logistic": (SERIES[6], "circle"), "network": (SERIES[3], "diamond")}
+from linmap_core.plots.scores import ScoreRow
+from linmap_core.plots.theme import BLUE, GREY, VERMILION, literal, styled
+from linmap_core.tasks.cognates.feature_sets import system_name
+from linmap_core.tasks.cognates.views import BASELINE, CHOSEN, Ablations
 
 
-def ablation_chart(ablations: Ablations, direction: str, marked: str = "") -> go.Figure:
-    """Each system's F1 and its interval, and a ring on the `marked`. A click reports [system]."""
+def ablation_rows(ablations: Ablations, direction: str) -> list[ScoreRow]:
+    """The F1 of each classifier and baseline in one of `Ablations.directions`, the best first."""
     table = ablations.frame
-    learned = table[(table["direction"] == direction) & (table["classifier"] != BASELINE)]
-    order = learned.groupby("feature_set")["f1"].max().sort_values().index.tolist()
-    figure, kinds = go.Figure(), [k for k in _CLASSIFIERS if (learned["classifier"] == k).any()]
-    for kind, rows in learned.groupby("classifier", sort=False):
-        colour, symbol = _CLASSIFIERS.get(str(kind), (GREEN, "star"))
-        f1, low, high = (100 * rows[column].to_numpy(float) for column in ("f1", "low", "high"))
-        shift = 0.36 * ((len(kinds) - 1) / 2 - kinds.index(kind)) if kind in kinds else 0
-        rings = [8 if name == marked else 0 for name in rows["system"]]
-        figure.add_scatter(
-            x=f1.tolist(),
-            y=[order.index(name) + shift for name in rows["feature_set"]],
-            error_x={"array": (high - f1).tolist(), "arrayminus": (f1 - low).tolist()}
-            | {"width": 0, "thickness": 1.5, "color": colour},
-            mode="markers",
-            marker={"color": colour, "symbol": symbol, "size": [8 + r / 2 for r in rings]}
-            | {"opacity": 1, "line": {"width": rings, "color": faded(colour, 0.4)}},
-            name=kind,
-            showlegend=kind in kinds,
-            customdata=[[name] for name in rows["system"]],
-            hovertext=[
-                f"{row.system}<br>F1 {_POINTS.shown(row.f1)} "
-                f"({_POINTS.shown_interval((row.low, row.high))})<br>Precision "
-                f"{_POINTS.shown(row.precision)}, recall {_POINTS.shown(row.recall)}"
-                for row in rows.itertuples()
-            ],
-            hoverinfo="text",
-        )
-    trivial = table[table["classifier"] == BASELINE]
-    trivial = trivial[trivial["direction"] == direction.rstrip("*")]
-    for row, dash in zip(trivial.itertuples(), ("solid", "dash", "dashdot", "dot"), strict=False):
-        figure.add_scatter(
-            x=[100 * row.f1] * 2,
-            y=[-0.6, len(order) - 0.4],
-            mode="lines",
-            line={"color": GREY, "dash": dash, "width": 1},
-            name=row.system,
-            hoverinfo="name+x",
-        )
-    figure.update_xaxes(title="F1 of the cognate class", showgrid=True)
-    figure.update_yaxes(
-        tickvals=list(range(len(order))),
-        ticktext=order,
-        range=[-0.6, len(order) - 0.4],
-        zeroline=False,
-        automargin=True,
+    is_baseline = table["classifier"] == BASELINE
+    shown = (table["direction"] == direction) | (
+        is_baseline & (table["direction"] == ablations.unstarred(direction))
     )
-    return styled(figure, max(260, 21 * len(order) + 110), top=50)
+    rows = []
+    for row in table[shown].sort_values("f1", ascending=False, kind="stable").to_dict("records"):
+        name, bounds = row["system"], (row["low"], row["high"])
+        if row["classifier"] == BASELINE:
+            rows.append(ScoreRow(name, "baseline", row["f1"], bounds))
+        else:
+            label = name if name == CHOSEN else system_name(row["feature_set"], row["classifier"])
+            is_beaten = not row["beats_baselines"]
+            rows.append(ScoreRow(name, "learned", row["f1"], bounds, is_beaten, label))
+    return rows
 
 
 def signed_bars(values: pd.Series, title: str, spans: pd.DataFrame | None = None) -> go.Figure:

@@ -129,6 +129,11 @@ class Ablations(TableView):
         """Both directions together, each alone, and then the starred ones."""
         return sorted(self.frame["direction"].unique(), key=lambda name: name.endswith("*"))
 
+    @staticmethod
+    def unstarred(direction: str) -> str:
+        """The direction of the pairs that are scored in one of `directions`."""
+        return direction.removesuffix("*")
+
 
 class Weights(TableView):
     """Each regression's standardised weights: their mean and their range over the folds."""

@@ -4,10 +4,11 @@ from collections import Counter
 
 import streamlit as st
 
+from linmap_core.plots.scores import DAGGER, score_chart
 from linmap_core.study import Result, Study
 from linmap_core.tasks.cognates.feature_sets import ABBREVIATIONS, describe
 from linmap_core.tasks.cognates.paper import ablation_table
-from linmap_core.tasks.cognates.plots import ablation_chart, signed_bars
+from linmap_core.tasks.cognates.plots import ablation_rows, signed_bars
 from linmap_core.tasks.cognates.views import Ablations, SystemDetails, Weights
 from linmap_core.ui import selection
 from linmap_core.ui.controls import switch
@@ -37,20 +38,21 @@ def render(study: Study) -> None:
             "pages/errors.py",
             label=f"The pairs that **{name}** gets wrong",
             icon=":material/troubleshoot:",
-            query_params=selection.link(result=name) | {"direction": direction.rstrip("*")},
+            query_params=selection.link(result=name)
+            | {"direction": ablations.unstarred(direction)},
         )
         _weights(study, study.result(name))
     with left:
         chart(
-            ablation_chart(ablations, direction, name),
+            score_chart(ablation_rows(ablations, direction), study.metric(), name),
             "ablations",
-            "Bars: 95% intervals. Grey lines: baselines.",
+            f"The dotted line is the best baseline. {DAGGER}",
             lambda clicked: selection.select(result=clicked[0]),
         )
     st.subheader("Every feature set in every direction", anchor=False)
     measure = switch("Score", list(_MEASURES), "measure", label_visibility="collapsed")
     grid = ablation_table(ablations, study.metric(_MEASURES[measure]), measure == _WITH_INTERVAL)
-    caption = "†: its F1 does not clearly beat every baseline's. The order is picked on test."
+    caption = f"By F1, {DAGGER} The order is picked on test."
     table(grid, "ablation-table", caption)
     st.caption("  ·  ".join(f"**{key}**: {about.meaning}" for key, about in ABBREVIATIONS.items()))
 
