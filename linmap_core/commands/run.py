@@ -96,8 +96,7 @@ def _print_scores(study: "Study") -> None:
         remark = "no better than a baseline" if study.beats_baselines(result) is False else ""
         interval = headline.shown_interval(result.interval)
         rows.append([result.name, result.kind, *scores, interval, remark])
-    counts = ", ".join(f"{n:,} {what}" for what, n in study.named_counts().items())
-    print(f"{study.title} ({study.protocol} protocol): {counts}\n")
+    print(f"{study.title} ({study.protocol} protocol): {study.counts_text()}\n")
     if any(result.scores for result in study.results):
         common.print_table(["Name", "Kind", *(m.label for m in metrics), "95% interval", ""], rows)
     print(f"\n{study.finding}")

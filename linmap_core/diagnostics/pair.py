@@ -82,7 +82,7 @@ def scores_the_fit(study: Study) -> bool:
 
 def spaces_of(study: Study, result: Result) -> tuple[str, str]:
     """The keys in `study.embeddings` of a result's source and target."""
-    joined = study.maps.get(result.space or result.name, result)
+    joined = study.maps.get(result.space_name, result)
     return joined.source, joined.target
 
 

@@ -8,7 +8,7 @@ from linmap_core.diagnostics import layouts
 from linmap_core.errors import InputError, choose
 from linmap_core.plots.thresholds import sweep_names
 from linmap_core.study import Selection, Study
-from linmap_core.study.selection import default_result
+from linmap_core.study.selection import opening_result
 from linmap_core.study.views import Items, JudgedPairs
 from linmap_core.tasks.registry import errors_of, task_of
 
@@ -20,7 +20,7 @@ def selected(
     among = list(among)
     if not among:
         raise InputError(f"This study has no {what}.")
-    name = result or default_result(study, among, study.presentation.opening)
+    name = result or opening_result(study, among)
     selection = Selection.of(study, name, threshold)
     if selection.name not in among:
         raise InputError(f"{selection.name} has no {what}. Choose from: {'; '.join(among)}.")
@@ -44,7 +44,7 @@ def with_errors(study: Study) -> list[str]:
 def with_vectors(study: Study) -> list[str]:
     """The results whose space can be projected."""
     spaces = [*study.embeddings, *study.maps] if layouts.can_be_drawn(study) else []
-    return [r.name for r in study.results if (r.space or r.name) in spaces or r.source in spaces]
+    return [r.name for r in study.results if r.space_name in spaces or r.source in spaces]
 
 
 def pairs(study: Study, result: str | None, threshold: float | None) -> pd.DataFrame:

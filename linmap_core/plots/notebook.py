@@ -12,7 +12,7 @@ from anywidget import AnyWidget
 from linmap_core.errors import InputError
 from linmap_core.plots.live.space import space_data
 from linmap_core.plots.live.view import linked_data
-from linmap_core.plots.scores import ranked_rows
+from linmap_core.plots.scores import DAGGER, ranked_rows
 from linmap_core.plots.web import LINKED, web_files
 from linmap_core.study import Selection, Study
 
@@ -32,7 +32,7 @@ _WIDGET_STYLE = """:host {
 def summary_text(study: Study) -> str:
     """The caveats, the finding, the top scores and the notes."""
     table, remark = _top_scores(study)
-    above = [study.title, _counts(study), *study.caveats, study.finding]
+    above = [study.title, study.counts_text(), *study.caveats, study.finding]
     below = [remark, *(f"Note: {note}" for note in study.notes)]
     widths = {name: max(map(len, [name, *table[name]])) for name in table}
     lines = [
@@ -47,7 +47,7 @@ def summary_html(study: Study) -> str:
     """As `summary_text`. It sets no colour of text or ground, so it suits any theme."""
     table, remark = _top_scores(study)
     caveat = '<p style="border-left: 4px solid #E69F00; padding-left: 8px">'
-    parts = [f"<p><b>{escape(study.title)}</b><br><small>{escape(_counts(study))}</small></p>"]
+    parts = [f"<p><b>{escape(study.title)}</b><br><small>{escape(study.counts_text())}</small></p>"]
     parts += [f"{caveat}{escape(sentence)}</p>" for sentence in study.caveats]
     parts.append(f"<p>{escape(study.finding)}</p>")
     if len(table):
@@ -72,14 +72,10 @@ def _top_scores(study: Study) -> tuple[pd.DataFrame, str]:
         }
         for row in rows
     )
-    remarks = ["† Not clearly better than a baseline."] if any(r.is_beaten for r in rows) else []
+    remarks = [DAGGER] if any(r.is_beaten for r in rows) else []
     if 0 < len(rows) < len(study.results):
         remarks.append(f"study.scores() has all {len(study.results)} results.")
     return table, " ".join(remarks)
-
-
-def _counts(study: Study) -> str:
-    return ", ".join(f"{count:,} {what}" for what, count in study.named_counts().items())
 
 
 def _wrapped(paragraphs: list[str]) -> str:

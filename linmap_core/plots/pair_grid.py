@@ -1,11 +1,9 @@
-"""A study's results as source × target grids, and the heat map of one."""
+"""A study's results as source × target grids, which the heat maps show."""
 
 from dataclasses import dataclass
 
 import numpy as np
-import plotly.graph_objects as go
 
-from linmap_core.plots.theme import literal, styled
 from linmap_core.study import Result, Study
 from linmap_core.study.views import JudgedPairs
 
@@ -80,6 +78,12 @@ def pair_grids(study: Study) -> dict[str, PairGrid]:
     return grids
 
 
+def with_cells(study: Study) -> list[str]:
+    """The results that have a cell in one of the grids, those of the leading map's grid first."""
+    grids = pair_grids(study).values()
+    return list(dict.fromkeys(result.name for grid in grids for result in grid.cells.values()))
+
+
 def grid_of(study: Study, name: str, wanted: str = "") -> PairGrid | None:
     """The grid that holds a result. A native one is in several, of which `wanted` is preferred."""
     holding = [grid for grid in pair_grids(study).values() if name in grid]
@@ -119,45 +123,3 @@ def cell_text(study: Study, result: Result, key: str) -> str:
         return ""
     text = study.metric(key).shown(result.scores[key])
     return f"{text}†" if study.beats_baselines(result, key) is False else text
-
-
-def heat_map(study: Study, grid: PairGrid, key: str) -> go.Figure:
-    """The heat map as a figure, for downloads and notebooks. Native spaces are in bold."""
-    sources, targets, metric = grid.sources, grid.targets, study.metric(key)
-    scores = np.full((len(sources), len(targets)), np.nan)
-    texts = np.full(scores.shape, "", object)
-    for (source, target), result in grid.cells.items():
-        if text := cell_text(study, result, key):
-            place = sources.index(source), targets.index(target)
-            scores[place] = result.scores[key] * metric.scale
-            texts[place] = f"<b>{text}</b>" if source == target else text
-    low, high = (end * metric.scale for end in grid.colour_range(study, key))
-    figure = go.Figure(
-        go.Heatmap(
-            z=scores.tolist(),
-            text=texts.tolist(),
-            texttemplate="%{text}",
-            textfont={"size": 14},
-            colorscale=[[0, "#E3EFF7"], [1, "#005A8E"]],
-            zmin=low,
-            zmax=high,
-            xgap=3,
-            ygap=3,
-            hoverinfo="skip",
-            colorbar={"thickness": 10, "title": {"text": metric.label, "side": "right"}},
-        )
-    )
-    axes = (("xaxis", f"Target ({literal(grid.label)})", targets), ("yaxis", "Source", sources))
-    for axis, title, names in axes:
-        ends = [-0.5, len(names) - 0.5]
-        figure.layout[axis].update(
-            title={"text": title, "standoff": 6},
-            tickvals=list(range(len(names))),
-            ticktext=[literal(name) for name in names],
-            range=ends if axis == "xaxis" else ends[::-1],
-            showgrid=False,
-            zeroline=False,
-            fixedrange=True,
-            automargin=True,
-        )
-    return styled(figure, max(215, 42 * len(sources) + 62), top=4)

@@ -165,7 +165,7 @@ def pca(selection: Selection, dimensions: int = 2) -> Plot:
     study = selection.study
     points, items = frames.projection(study, selection.name, dimensions), Items.of(study).frame
     column = next(c for c in (*study.presentation.colour_by, "cluster", "split") if c in items)
-    panels, by_words = [], column in ("cluster", "group")
+    panels, by_words = [], column in Items.id_columns
     for (role, space), rows in points.groupby(["panel", "space"], sort=False):
         places = rows[list("xyz"[:dimensions])].to_numpy()
         panels.append(Panel(f"{role}: {space}", places, rows[column], by_words))

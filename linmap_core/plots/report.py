@@ -9,7 +9,7 @@ import pandas as pd
 
 from linmap_core.errors import without_text
 from linmap_core.plots.breakdown import error_counts
-from linmap_core.plots.gallery import has_errors
+from linmap_core.plots.frames import with_errors
 from linmap_core.plots.live.sentences import ends_of
 from linmap_core.plots.live.space import space_data
 from linmap_core.plots.live.view import linked_data
@@ -18,7 +18,7 @@ from linmap_core.plots.theme import KIND_COLOURS, colour_of
 from linmap_core.plots.thresholds import companions, sweep_names
 from linmap_core.plots.web import LINKED, SLIDER, web_files
 from linmap_core.study import Selection, Study
-from linmap_core.study.selection import default_result
+from linmap_core.study.selection import opening_result
 from linmap_core.study.views import Items
 from linmap_core.tasks.registry import errors_of, task_of
 
@@ -33,7 +33,7 @@ def html_report(study: Study, with_text: bool = True) -> str:
     lanes = [name for grid in view["grids"] for cell in grid["cells"] for _, name in cell["lanes"]]
     listings = task.listings(study) if with_text and task.listings else ()
     spaces = [embeddings.space.describe() for embeddings in study.embeddings.values()]
-    opening = Selection.of(study, default_result(study, first=study.presentation.opening))
+    opening = Selection.of(study, opening_result(study))
     data = {
         "title": study.title,
         "protocol": study.protocol,
@@ -100,9 +100,10 @@ def _errors(opening: Selection, with_text: bool) -> dict[str, Any]:
         return list(map(list, zip(scores, *numbers, strict=True)))
 
     results, without_cell = [], [result.name for result in study.results if not result.source]
+    # With no gold labels a result has no headline score, and what it flags is no error.
+    judged = {name for name in with_errors(study) if study.headline in study.result(name).scores}
     for name in dict.fromkeys([opening.name, *companions(opening), *without_cell]):
-        selection = Selection.of(study, name)
-        if not has_errors(selection) or (errors := errors_of(selection)).empty:
+        if name not in judged or (errors := errors_of(Selection.of(study, name))).empty:
             continue
         kinds = []
         for (error, kind), count in error_counts(errors).items():

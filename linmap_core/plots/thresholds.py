@@ -1,19 +1,15 @@
-"""Scores by threshold: which results have them, as curves, and as a table at one threshold."""
+"""Scores by threshold: which results have them, and their table at one threshold."""
 
 from collections.abc import Sequence
-from itertools import cycle
 
 import pandas as pd
-import plotly.graph_objects as go
 
 from linmap_core.plots.pair_grid import native_ends
 from linmap_core.plots.scores import BEATS
-from linmap_core.plots.theme import GREY, SERIES, grid_layout, literal, panel_axes, styled
 from linmap_core.study import Selection, Study
 from linmap_core.study.records import Slider
 from linmap_core.study.views import Sweeps
 
-_BASELINE_DASHES = ("solid", "dot", "dash", "dashdot", "longdash", "longdashdot")
 _MOST_OPENING = 4
 
 
@@ -38,9 +34,8 @@ def companions(selection: Selection) -> list[str]:
         leader for kind in ("learned", "mapped", "native") if (leader := study.leader(kind))
     ]
     swept = sweep_names(study)
-    return [name for name in dict.fromkeys(r.name for r in results) if name in swept][
-        :_MOST_OPENING
-    ]
+    names = dict.fromkeys(result.name for result in results if result.name in swept)
+    return list(names)[:_MOST_OPENING]
 
 
 def baseline_values(study: Study, names: Sequence[str]) -> dict[str, dict[str, float]]:
@@ -75,30 +70,3 @@ def scores_at(study: Study, threshold: float | None) -> pd.DataFrame:
     table = [{"Result": name, **row} for name, row in swept.items()]
     table += [{"Result": name, **row} for name, row in rows.items() if name not in swept]
     return pd.DataFrame(table)
-
-
-def threshold_curves(study: Study, names: list[str], threshold: float | None = None) -> go.Figure:
-    """The slider's curves as a figure, for downloads."""
-    slider, sweeps = slider_of(study), Sweeps.of(study)
-    metrics = [study.metric(key) for key in slider.curves]
-    figure = go.Figure(layout=grid_layout(1, len(metrics), [m.label for m in metrics], (0.06, 0)))
-    thresholds = pd.concat([sweeps[name]["threshold"] for name in names])
-    for panel, metric in enumerate(metrics):
-        axes = panel_axes(panel)
-        shared = {"mode": "lines", "showlegend": panel == 0, **axes}
-        for name, colour in zip(names, cycle(SERIES)):
-            x, y = sweeps[name]["threshold"].to_numpy(), sweeps[name][metric.key].to_numpy()
-            line = {"color": colour, "shape": "hv"}
-            figure.add_scatter(x=x, y=y * metric.scale, name=literal(name), line=line, **shared)
-        baselines = baseline_values(study, names).items()
-        for (name, values), dash in zip(baselines, cycle(_BASELINE_DASHES)):
-            if metric.key in values:
-                x, y = [thresholds.min(), thresholds.max()], [values[metric.key] * metric.scale] * 2
-                dashed = {"color": GREY, "dash": dash, "width": 1.2}
-                figure.add_scatter(x=x, y=y, name=literal(name), line=dashed, **shared)
-        figure.layout[f"xaxis{panel + 1}"].title = slider.label
-        if threshold is not None:
-            ends = {"x0": threshold, "x1": threshold, "y0": 0, "y1": 1}
-            place = {"xref": axes["xaxis"], "yref": f"{axes['yaxis']} domain"}
-            figure.add_shape(type="line", line={"color": GREY, "width": 1.5}, **ends, **place)
-    return styled(figure, 340, top=70)

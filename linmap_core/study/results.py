@@ -70,6 +70,11 @@ class Result:
         object.__setattr__(self, "applies_to", tuple(self.applies_to))
 
     @property
+    def space_name(self) -> str:
+        """The name of the space whose vectors it uses."""
+        return self.space or self.name
+
+    @property
     def interval(self) -> tuple[float, float] | None:
         """The 95% percentile interval of the headline score."""
         return None if self.draws is None else interval(self.draws)

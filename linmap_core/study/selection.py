@@ -23,7 +23,8 @@ FALSE_POSITIVE, FALSE_NEGATIVE = "false positive", "false negative"
 
 @dataclass(frozen=True, eq=False)
 class Selection:
-    """
+    """One of a study's results, at its own threshold or at another.
+
     picked: a threshold in place of the result's own.
     item: a position among all the study's `Items`.
     """
@@ -73,8 +74,7 @@ class Selection:
     @property
     def file_stem(self) -> str:
         """Names what is shown, for a download."""
-        words = self.name if self.picked is None else f"{self.name} at {self.picked:g}"
-        return re.sub(r"[^\w.]+", "-", words.replace("→", "to")).strip("-.")[:100]
+        return file_stem(self.name if self.picked is None else f"{self.name} at {self.picked:g}")
 
     @cached_property
     def sweep(self) -> pd.DataFrame | None:
@@ -160,6 +160,11 @@ class Selection:
         return table.iloc[wrong[np.argsort(-margins, kind="stable")]]
 
 
+def file_stem(name: str) -> str:
+    """The name of a result or a map, fit to be a file's."""
+    return re.sub(r"[^\w.]+", "-", name.replace("→", "to")).strip("-.")[:100]
+
+
 def default_result(study: Study, among: Collection[str] | None = None, first: str = "") -> str:
     """The result to take when none is named: `first`, the primary one, or else a leader.
 
@@ -178,11 +183,16 @@ def default_result(study: Study, among: Collection[str] | None = None, first: st
     return usable[0].name
 
 
+def opening_result(study: Study, among: Collection[str] | None = None) -> str:
+    """The result that pages and figures open on, `among` those that they can show."""
+    return default_result(study, among, study.presentation.opening)
+
+
 def default_map(study: Study) -> str:
     """The key in `study.maps` of the map to take when none is named: the leading one."""
     if not study.maps:
         raise InputError("This study has no map. Run it again with two models or more.")
-    with_map = [r.name for r in study.results if (r.space or r.name) in study.maps]
+    with_map = [r.name for r in study.results if r.space_name in study.maps]
     if not with_map:
         return next(iter(study.maps))
     leader = study.winner("mapped")

@@ -132,6 +132,10 @@ class Study:
         """The counts by their names on screen."""
         return {self.labels.get(key, key.replace("_", " ")): n for key, n in self.counts.items()}
 
+    def counts_text(self) -> str:
+        """The counts as a phrase, such as "160 training rows, 40 test rows"."""
+        return ", ".join(f"{count:,} {what}" for what, count in self.named_counts().items())
+
     def result(self, name: str) -> Result:
         """The result of that name, in which `->` may stand for `→`."""
         named = {result.name: result for result in self.results}
@@ -285,7 +289,7 @@ class Study:
 
     def _space_of(self, name: str) -> str:
         result = self._find(name)
-        return (result.space or result.name) if result else name
+        return result.space_name if result else name
 
     def pairs(self, result: str | None = None, threshold: float | None = None) -> pd.DataFrame:
         """One row a judged pair: its type, its words, a result's score and whether it is accepted.

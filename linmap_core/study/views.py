@@ -39,12 +39,14 @@ class TableView:
 class Items(TableView):
     """A row for each row of every space. Maps fit on the `split` "train" and are judged on "test".
 
-    It may also have a `context`, a `group` whose rows never straddle a fold, and `scored`, where
-    the scored rows are not the test rows.
+    It may also have a `context`, a `group` whose rows never straddle a fold, a gold `cluster`, and
+    `scored`, where the scored rows are not the test rows.
     """
 
     key = "items"
     columns: ClassVar[tuple[str, ...]] = ("label", "split")
+    # Their values mean nothing to a reader, so figures call each by its commonest label.
+    id_columns = ("cluster", "group")
 
     @property
     def labels(self) -> pd.Series:
@@ -53,6 +55,11 @@ class Items(TableView):
     @property
     def groups(self) -> Array | None:
         return self.frame["group"].to_numpy(dtype=str) if "group" in self.frame else None
+
+    @property
+    def gold_clusters(self) -> Array | None:
+        """Each item's true cluster, where the task clusters and the data has labels."""
+        return self.frame["cluster"].to_numpy() if "cluster" in self.frame else None
 
     @property
     def scored(self) -> Array:

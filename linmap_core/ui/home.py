@@ -5,7 +5,7 @@ import re
 import pandas as pd
 import streamlit as st
 
-from linmap_core.plots.scores import MOST_CHART_ROWS, ranked_rows, score_chart, score_table
+from linmap_core.plots.scores import DAGGER, MOST_CHART_ROWS, ranked_rows, score_chart, score_table
 from linmap_core.plots.survival import Survival, survival
 from linmap_core.plots.terms import terms_of
 from linmap_core.study import Study
@@ -23,7 +23,6 @@ _survival, _ranked_rows = per_study(survival), per_study(ranked_rows)
 _score_table = per_study(score_table)
 _TOUR_STOPS = 4
 _HELD_OUT = "Scores are *held out*: they come from rows that nothing was fitted or tuned on."
-_DAGGER = "† marks a score that does not clearly beat its baselines."
 _COLUMNS = {
     "95% interval": "Where the score would fall in 95 of 100 samples like this one.",
     "Beats baselines": "Whether the 95% interval of its difference from each lies above 0.",
@@ -42,7 +41,7 @@ def render(study: Study) -> None:
         if found:
             caption = as_typed(terms_of(study).get(found.metric.label, ""))
             if any(row.is_beaten for row in found.rows):
-                caption += f" {_DAGGER}"
+                caption += f" {DAGGER}"
             chart(found.chart(), "survival", caption)
         else:
             _every_score(study)
@@ -55,7 +54,7 @@ def render(study: Study) -> None:
     st.segmented_control("Section", list(sections), label_visibility="collapsed", **buttons)
     if section:
         sections[section](study)
-    counts = ", ".join(f"{n:,} {what}" for what, n in study.named_counts().items())
+    counts = study.counts_text()
     notes = [f"The data: {counts}.", *study.notes] if counts else study.notes
     st.markdown("\n".join(f"- {as_typed(note)}" for note in notes))
     if (path := open_path()) and is_demo(path) and not read_only():
@@ -105,7 +104,7 @@ def _every_score(study: Study) -> None:
     rows = _ranked_rows(study, MOST_CHART_ROWS)
     if not rows:
         return
-    caption = f"{_DAGGER} Click a result to open it."
+    caption = f"{DAGGER} Click a result to open it."
     if sum(study.headline in result.scores for result in study.results) > len(rows):
         caption += f" The top {MOST_CHART_ROWS} are here, and the table has all."
     chart(score_chart(rows, study.metric()), "scores", caption, lambda at: _open(study, at[0]))

@@ -15,7 +15,7 @@ from typing import Any
 import streamlit as st
 
 from linmap_core.study import Selection, Study
-from linmap_core.study.selection import default_result
+from linmap_core.study.selection import default_result, opening_result
 from linmap_core.study.views import Items
 from linmap_core.ui import address
 from linmap_core.ui.controls import showing
@@ -33,10 +33,10 @@ def current(study: Study, among: Collection[str] | None = None) -> Selection:
     """
     usable = [r for r in study.results if among is None or r.name in among]
     asked = _asked_result(study)
-    is_usable = any(asked in (r.name, r.part_of) for r in usable)
-    name = default_result(
-        study, among, asked if asked and is_usable else study.presentation.opening
-    )
+    if asked and any(asked in (r.name, r.part_of) for r in usable):
+        name = default_result(study, among, asked)
+    else:
+        name = opening_result(study, among)
     selected = Selection.of(study, name, picked_threshold(), selected_item(study)).on_step()
     st.session_state[_ON_SCREEN] = selected
     return selected
@@ -122,7 +122,7 @@ def _asked_result(study: Study) -> str:
     def preference(name: str) -> tuple[int, bool, bool, bool]:
         result = study.result(name)
         matched = len(wanted & {result.variant, result.method, result.mode})
-        is_leading_pair = leader is not None and result.space == leader.space
+        is_leading_pair = leader is not None and result.space_name == leader.space_name
         is_leading_map = leader is not None and result.method == leader.method
         return matched, result.may_lead, is_leading_map, is_leading_pair
 

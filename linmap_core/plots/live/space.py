@@ -105,9 +105,9 @@ def _reported(selection: Selection) -> dict[str, Any]:
 def _link_totals(study: Study, links: pd.DataFrame) -> dict[str, Any]:
     """The kinds of link with their colours, and how many links the gold clusters need."""
     items = Items.of(study)
-    gold = items.frame["cluster"].iloc[items.scored] if "cluster" in items.frame else pd.Series()
+    gold = [] if items.gold_clusters is None else items.gold_clusters[items.scored]
     kinds = [[kind, colour_of(kind)] for kind in links["kind"].cat.categories]
-    return {"linkKinds": kinds, "goldLinks": len(gold) - gold.nunique()}
+    return {"linkKinds": kinds, "goldLinks": len(gold) - len(set(gold))}
 
 
 def _link_columns(
@@ -123,8 +123,8 @@ def _link_columns(
     }
     if (cut := selection.threshold) is not None:
         columns["linked"] = scores > cut if is_strict else scores >= cut
-    if "cluster" in items.frame:
-        columns["joins"] = gold_joins(links, items.frame["cluster"].to_numpy())
+    if items.gold_clusters is not None:
+        columns["joins"] = gold_joins(links, items.gold_clusters)
     return columns
 
 

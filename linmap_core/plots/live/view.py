@@ -8,12 +8,12 @@ import pandas as pd
 from linmap_core.plots.live.packing import packed
 from linmap_core.plots.live.sentences import sentences_data
 from linmap_core.plots.live.space import in_units
-from linmap_core.plots.pair_grid import PairGrid, cell_text, lanes_of, pair_grids
+from linmap_core.plots.pair_grid import PairGrid, cell_text, lanes_of, pair_grids, with_cells
 from linmap_core.plots.terms import terms_of
 from linmap_core.plots.theme import SERIES, colour_of
 from linmap_core.plots.thresholds import baseline_values, sweep_names
 from linmap_core.study import Study
-from linmap_core.study.selection import default_result
+from linmap_core.study.selection import opening_result
 from linmap_core.study.views import JudgedPairs
 
 
@@ -42,10 +42,10 @@ def linked_data(study: Study, with_text: bool = True) -> dict[str, Any]:
     """For `mountLinked` in `web/linked.js`."""
     pairs, grids = JudgedPairs.find(study), pair_grids(study).values()
     codes, types = pd.factorize(pairs.frame["pair_type"]) if pairs else (np.zeros(0), [])
-    placed = [result.name for grid in grids for result in grid.cells.values()]
+    placed = with_cells(study)
     return slider_data(study) | {
         "grids": [_grid(study, grid) for grid in grids],
-        "opening": default_result(study, placed, study.presentation.opening) if placed else None,
+        "opening": opening_result(study, placed) if placed else None,
         "types": [[str(kind), colour_of(str(kind), n)] for n, kind in enumerate(types)],
         "packed": packed({"types": codes}),
         "everyPair": study.presentation.every_pair,

@@ -3,6 +3,7 @@
 import pandas as pd
 import streamlit as st
 
+from linmap_core.plots.scores import DAGGER
 from linmap_core.study import Study
 from linmap_core.tasks.change import METRICS, evidence
 from linmap_core.tasks.change.alignment_plots import option_chart, settings_table, two_periods
@@ -66,7 +67,7 @@ def _options(study: Study) -> None:
         key = choice("Score", abouts, "option_score", format_func=study.label, width=300)
     with figure:
         if abouts and (drawn := _option_chart(study, key)):
-            caption = f"{abouts[key]} † marks a score that does not clearly beat its baselines."
+            caption = f"{abouts[key]} {DAGGER}"
             if key in ("spearman", "partial_spearman"):
                 caption += " These are the test words: choose options on dev."
             chart(drawn, "options", caption)

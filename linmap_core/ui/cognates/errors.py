@@ -4,6 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from linmap_core.plots.breakdown import count_panels
+from linmap_core.plots.frames import with_pairs
 from linmap_core.plots.paper_plots import Plot
 from linmap_core.plots.theme import colour_of
 from linmap_core.study import Selection, Study
@@ -25,7 +26,7 @@ _TERMS = (
 
 def render(study: Study) -> None:
     pairs = ScoredPairs.of(study)
-    names = [result.name for result in study.results if result.name in pairs]
+    names = with_pairs(study)
     directions = pairs.frame["direction"]
     with st.container(horizontal=True, vertical_alignment="bottom"):
         before = Selection.of(

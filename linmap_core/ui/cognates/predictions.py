@@ -2,10 +2,11 @@
 
 import streamlit as st
 
+from linmap_core.plots.frames import with_pairs
 from linmap_core.study import Study
 from linmap_core.study.search import rows_holding
 from linmap_core.tasks.cognates.pair_classifier import KEPT_SYSTEM
-from linmap_core.tasks.cognates.views import Answers, ScoredPairs
+from linmap_core.tasks.cognates.views import Answers
 from linmap_core.tasks.registry import predictions_of
 from linmap_core.ui import selection
 from linmap_core.ui.cognates.pair_lists import paged_table
@@ -19,8 +20,6 @@ _LEADING = (
 
 
 def render(study: Study) -> None:
-    pairs = ScoredPairs.find(study)
-    names = [result.name for result in study.results if pairs and result.name in pairs]
     if Answers.find(study):
         st.write("Your own rows, each with its probability of being cognates, and the verdict.")
     else:
@@ -29,7 +28,7 @@ def render(study: Study) -> None:
             "pair is called cognate if its score reaches its cut, which each fold sets for itself."
         )
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        chosen = selection.pick(study, names or [KEPT_SYSTEM], "System")
+        chosen = selection.pick(study, with_pairs(study) or [KEPT_SYSTEM], "System")
         typed = text_box("Word", "word", placeholder="A word or a gloss")
     rows = predictions_of(chosen)
     rows = rows[rows_holding(rows.filter(["word_a", "word_b", "gloss"]), typed)]

@@ -1,6 +1,5 @@
 """Maps: how well a map between two of the study's spaces does, why, and a file of it."""
 
-import re
 from dataclasses import dataclass
 from functools import partial
 from importlib import import_module
@@ -12,6 +11,7 @@ from linmap_core.diagnostics.methods import methods_of
 from linmap_core.diagnostics.pair import SpacePair, pair_of, space_pairs, spaces_of
 from linmap_core.maps import MAPS
 from linmap_core.study import Result, Study
+from linmap_core.study.selection import file_stem
 from linmap_core.ui import address, selection
 from linmap_core.ui.controls import choice, showing, switch, toggle
 from linmap_core.ui.widgets import as_typed
@@ -112,7 +112,7 @@ def _downloads(study: Study, source: str, target: str) -> None:
         return
     with st.popover("Take the map away", icon=":material/download:"):
         for name in names:
-            file = re.sub(r"[^\w.]+", "-", name.replace("→", "to")).strip("-") + ".safetensors"
+            file = f"{file_stem(name)}.safetensors"
             content = partial(lambda name: study.map(name).to_bytes(), name)
             st.download_button(as_typed(name), content, file, key=f"map_{name}", on_click="ignore")
         st.caption("A plain safetensors file. To convert vectors with it:")

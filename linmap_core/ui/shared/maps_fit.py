@@ -13,6 +13,7 @@ from linmap_core.evaluation.metrics import FIT_METRICS
 from linmap_core.maps import MAPS
 from linmap_core.plots.map_methods import MethodScores, linearity_sentence
 from linmap_core.plots.maps import lambda_chart, layer_chart, learning_chart
+from linmap_core.plots.scores import DAGGER
 from linmap_core.plots.terms import terms_of
 from linmap_core.study import Result, Study
 from linmap_core.study.views import Layers
@@ -53,7 +54,7 @@ def methods(study: Study, chosen: MapChoice) -> None:
             about = terms_of(scores.study).get(scores.metric.label, "")
             chart(scores.chart(), f"methods-by-{name}", as_typed(about))
     terms = ", ".join(f"**{name}** {about}" for name, about in _METHODS.items() if name in fits)
-    st.caption(f"{terms}. † marks a score that does not clearly beat its baselines.")
+    st.caption(f"{terms}. {DAGGER}")
     fit_table = pd.DataFrame([{"Map": name} | result.scores for name, result in fits.items()])
     fit_table.insert(1, "top1", fit_table.pop("top1"))
     fit_table = fit_table.rename(columns={m.key: m.label for m in (*study.metrics, *FIT_METRICS)})

@@ -14,7 +14,7 @@ from linmap_core.plots.kde import (
     pair_plot,
     pair_scores,
 )
-from linmap_core.plots.pair_grid import PairGrid, grid_of, lanes_of, pair_grids
+from linmap_core.plots.pair_grid import PairGrid, grid_of, lanes_of, pair_grids, with_cells
 from linmap_core.plots.thresholds import sweep_names
 from linmap_core.study import Selection, Study
 from linmap_core.study.views import Items, JudgedPairs
@@ -42,8 +42,7 @@ def render(study: Study) -> None:
     if not grids:
         st.info("This study has no pairs of spaces. Run it again with two or more.")
         return
-    placed = [result.name for grid in grids.values() for result in grid.cells.values()]
-    selected = selection.current(study, placed)
+    selected = selection.current(study, with_cells(study))
     grid = grid_of(study, selected.name, address.get("grid"))
     assert grid is not None
     view = _ONE_PAIR

@@ -46,7 +46,7 @@ class Colouring:
 def by_column(study: Study, column: str) -> Colouring:
     """Colour by one of the items' columns."""
     groups = Items.of(study).frame[column].reset_index(drop=True)
-    return Colouring(lambda _: groups, named_by_words=column in ("cluster", "group"))
+    return Colouring(lambda _: groups, named_by_words=column in Items.id_columns)
 
 
 def render(study: Study, colourings: dict[str, Colouring] | None = None) -> None:
@@ -124,7 +124,7 @@ def _pick_space(selected: Selection) -> str:
     names = [*study.maps, *study.embeddings]
     # A result with no space of its own, such as a classifier, gives way to the leading map.
     result = selected.result
-    has_space = result.source or (result.space or result.name) in names
+    has_space = result.source or result.space_name in names
     space = layouts.space_of(study, result if has_space else study.leader("mapped"))
     if asked in names:
         space = asked
@@ -143,7 +143,7 @@ def _selection_in(space: str, selected: Selection) -> Selection | None:
     study = selected.study
     results = [selected.result, *native_ends(study, selected.result).values()]
     results += sorted(study.results, key=lambda result: not result.may_lead)
-    name = next((r.name for r in results if space == (r.space or r.name)), None)
+    name = next((r.name for r in results if space == r.space_name), None)
     return Selection.of(study, name, selection.picked_threshold()).on_step() if name else None
 
 
