@@ -14,10 +14,6 @@ _TERMS = {
     "flatters the score. Report the one at the space's own threshold.",
     "dev-tuned": "Chosen on the development items, which are not among the scored ones.",
     "train-tuned": "Chosen on the training items, which are not among the scored ones.",
-    "median of the folds": "Each fold chose a threshold without its own test pairs. This is "
-    "their median. The scores and counts are those at each fold's own threshold.",
-    "untuned": "There were no labels to choose it on.",
-    "thesis": "One of the three fixed thresholds of the thesis whose method linmap follows.",
     "Heat map": "Each row's vectors are mapped into each column's space. The diagonal, in bold, "
     "has no map. Every cell is scored at its own threshold. Click one, or use the arrow keys.",
     "†": "No better than a baseline: its score is no higher, or the 95% interval of the "

@@ -13,19 +13,15 @@ PINK, SKY, GREY = "#CC79A7", "#56B4E9", "#8C8C8C"
 SERIES = (BLUE, VERMILION, GREEN, ORANGE, PINK, SKY, "#7A68C9", "#999933", "#AA4455", "#44AA99")
 KIND_COLOURS = {"baseline": GREY, "native": BLUE, "mapped": ORANGE, "learned": GREEN}
 _DEFAULT_HEIGHT, _AXIS_HEIGHT, _FOOTNOTE_HEIGHT = 450, 52, 22
-_MEANINGS = {
-    BLUE: ("coreferent", "cognate", "true pair", "same word"),
-    VERMILION: ("same lemma", "hard negative", "target word"),
-    GREEN: ("same document", "synonym"),
-    PINK: ("other topic",),
-    GREY: ("other", "random", "random pair"),
-}
+_BY_NAME = {"blue": BLUE, "vermilion": VERMILION, "green": GREEN, "pink": PINK, "grey": GREY}
 
 
 def meaning_colour(kind: str) -> str | None:
-    """The colour that a type of pair or error has on every page, if it has one."""
-    kind = next((task.colours[kind] for task in TASKS.values() if kind in task.colours), kind)
-    return next((colour for colour, kinds in _MEANINGS.items() if kind.lower() in kinds), None)
+    """The colour that a type of pair or error has on every page, if a task gives it one."""
+    for task in TASKS.values():
+        if name := task.colours.get(kind.lower()):
+            return _BY_NAME[name]
+    return None
 
 
 def colour_of(kind: str, position: int = 0) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 
 from linmap_core.context import Context
 from linmap_core.evaluation.metrics import Metric
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from linmap_core.study import Result, Selection, Study
 
 TaskOptions = TypeVar("TaskOptions", bound=Options)
+Colour = Literal["blue", "vermilion", "green", "pink", "grey"]
 
 
 def imported_on_call(package: str, name: str) -> Callable[..., Any]:
@@ -57,7 +58,8 @@ class Task(Generic[TaskOptions]):
         change. `tasks/extension.py` says how such a run goes.
     reads_other_studies: whether the study of another task can be its data.
     pages: the views that suit its studies, in the sidebar's order.
-    colours: its own types of pair, each with the one in `plots/theme.py` whose colour it takes.
+    colours: the colours of its types of pair and kinds of error, by their names in lower case.
+        Blue is for true pairs, vermilion for the hardest false ones, and grey for random ones.
     terms: explanations of its own words on the shared pages, such as a `Result.mode`.
 
     The functions that follow are imported on call too.
@@ -91,7 +93,7 @@ class Task(Generic[TaskOptions]):
     extension_options: tuple[str, ...] | None = None
     reads_other_studies: bool = False
     pages: tuple[str, ...] = ("model_pairs", "projections", "maps")
-    colours: Mapping[str, str] = field(default_factory=dict)
+    colours: Mapping[str, Colour] = field(default_factory=dict)
     terms: Mapping[str, str] = field(default_factory=dict)
     predictions: Callable[["Selection", bool], "DataFrame"] | None = None
     errors: Callable[["Selection"], "DataFrame"] | None = None

@@ -81,6 +81,7 @@ TASK = Task(
     pages=("semantic_change", "alignment", "model_pairs", "thresholds", "projections", "maps"),
     first_run="It downloads the addresses (4 MB) once, and trains word2vec for some minutes.",
     other_layouts=(("date", "text"), ("year", "text")),
+    colours={"same word": "blue", "target word": "vermilion", "random": "grey"},
     terms={
         BY_NOISE: "Each word has its own cut, which 19 in 20 shuffles of the periods stay above. "
         "The line marks the median of those cuts. Moving it gives all words one cut.",

@@ -56,6 +56,11 @@ TASK = Task(
         *("model_pairs", "thresholds", "changes", "ablations", "errors"),
         *("predictions", "projections", "maps", "try_a_pair"),
     ),
+    colours={"cognate": "blue", "hard negative": "vermilion", "synonym": "green", "random": "grey"},
+    terms={
+        "median of the folds": "Each fold chose a threshold without its own test pairs. This is "
+        "their median. The scores and counts are those at each fold's own threshold.",
+    },
     predictions=imported_on_call(__name__, "predictions:predictions"),
     paper=imported_on_call(__name__, "paper:paper"),
     listings=imported_on_call(__name__, "predictions:listings"),

@@ -59,6 +59,7 @@ TASK = Task(
     reads_other_studies=True,
     data_sets={"demo": "Demo sentences", "sib200": "SIB-200 (Assamese and Bengali)"},
     columns=(("text",), ("id", "label", "split", "translation")),
+    colours={"true pair": "blue", "random": "grey"},
     predictions=imported_on_call(__name__, "views:predictions"),
     paper=imported_on_call(__name__, "paper:paper"),
     errors=imported_on_call(__name__, "views:errors"),

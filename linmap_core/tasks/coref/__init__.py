@@ -100,13 +100,17 @@ TASK = Task(
     pages=("model_pairs", "thresholds", "changes", "errors", "reader", "projections", "maps"),
     columns_to_apply=("text",),
     colours={
-        "Same lemma, other document": "same lemma",
-        "Same lemma, same document": "same lemma",
-        "Same lemma, other topic": "same lemma",
-        "Other lemma, same document": "same document",
-        "Other lemma, other topic": "other topic",
-        "Other lemma, other document": "other",
-        "Link": "coreferent",
+        "coreferent": "blue",
+        "link": "blue",
+        "same lemma": "vermilion",
+        "same lemma, other document": "vermilion",
+        "same lemma, same document": "vermilion",
+        "same lemma, other topic": "vermilion",
+        "same document": "green",
+        "other lemma, same document": "green",
+        "other lemma, other topic": "pink",
+        "other": "grey",
+        "other lemma, other document": "grey",
     },
     terms={
         "mixed": "Half the documents go through the map, and the rest keep the target's vectors, "
@@ -114,6 +118,8 @@ TASK = Task(
         "interchanged.",
         "mapped": "Every document goes through the map. This shows only that the map keeps the "
         "source's shape, as any rotation would.",
+        "untuned": "There were no labels to choose it on.",
+        "thesis": "One of the three fixed thresholds of the thesis whose method linmap follows.",
     },
     predictions=imported_on_call(__name__, "predictions:predictions"),
     paper=imported_on_call(__name__, "paper:paper"),

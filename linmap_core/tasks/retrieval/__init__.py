@@ -73,5 +73,5 @@ TASK = Task(
     predictions=imported_on_call(__name__, "views:predictions"),
     paper=imported_on_call(__name__, "paper:paper"),
     listings=imported_on_call(__name__, "listings:listings"),
-    colours={"relevant": "true pair", "irrelevant": "random"},
+    colours={"relevant": "blue", "irrelevant": "grey"},
 )
