@@ -58,8 +58,9 @@ def test_the_names_are_known_without_scikit_learn():
 def test_the_docs_recipe_for_a_new_map_works():
     page = (Path(__file__).parents[2] / "docs" / "maps.md").read_text(encoding="utf-8")
     x = np.random.default_rng(0).normal(size=(60, 4))
+    (recipe,) = [block for block in page.split("```")[1::2] if "register_map" in block]
     try:
-        exec(page.split("```python")[1].split("```")[0], {"__name__": "recipe"})
+        exec(recipe.removeprefix("python"), {"__name__": "recipe"})
         assert linmap.fit_map(x, 2 * x[:, ::-1], "least-squares").score(x, 2 * x[:, ::-1]) > 0.999
     finally:
         del registry._registered["least-squares"]
