@@ -89,7 +89,7 @@ def _exported_files(folder: Path) -> set[str]:
 
 
 def _save(exported: Any, folder: Path, fitted: Map) -> None:
-    """The folder appears whole or not at all."""
+    """Write the model, so that its folder appears whole or not at all."""
     folder = folder.resolve()
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)

@@ -86,7 +86,10 @@ def umap(vectors: Array, dimensions: int) -> Array:
 
 
 def umap_later(vectors: Array, dimensions: int) -> Future[Array]:
-    """In one other process. Compiling UMAP would stall every page, and two threads crash it."""
+    """Run `umap` in a process of its own.
+
+    Compiling UMAP here would stall every page, and two threads that run it at once crash.
+    """
     from joblib.externals.loky import get_reusable_executor
 
     worker = get_reusable_executor(max_workers=1, timeout=_IDLE_SECONDS)

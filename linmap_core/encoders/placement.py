@@ -22,7 +22,7 @@ class NotFiniteError(InputError):
 
 
 def resolve_device(device: str = "auto") -> str:
-    """`auto` is the run's device, and failing that the first that works of CUDA, MPS and CPU."""
+    """The device to use. `auto` is the run's, or the first that works of CUDA, MPS and CPU."""
     device = current().device if device == "auto" else device
     if device == "cpu":
         return device

@@ -51,7 +51,7 @@ class TokenEncoder:
         if not request.model.has_transformer:
             raise request.whole_texts_only()
         pooling = request.spec.pooling or ("span" if request.mentions else "mean")
-        if pooling == "last" and not request.mentions and _ends_in_its_summary(request):
+        if pooling == "last" and not request.mentions and _pools_end_of_text(request):
             pooling = "end"
         return cls(request, pooling)
 
@@ -102,8 +102,8 @@ class TokenEncoder:
             yield complete
 
 
-def _ends_in_its_summary(request: Request) -> bool:
-    """A model that pools its last token is trained on the end-of-text token that it appends."""
+def _pools_end_of_text(request: Request) -> bool:
+    """Whether the model appends an end-of-text token, and is trained to sum up a text there."""
     model = request.model
     config = load_config(model)
     pools_last = is_decoder(config) or "lasttoken" in pooling_config(model).get("pooling_mode", ())

@@ -123,17 +123,17 @@ def _judged_pairs(
         ("same word", order[~is_target], "change"),
         ("target word", order[is_target], "change"),
         (SHUFFLED, order, "control"),
-        ("random", order if len(order) > 1 else order[:0], None),
     ):
-        first = rows[:PAIRS_A_TYPE]
-        if distance:
-            second, values = first, {p.name: p.cosines(words[first], distance) for p in pairs}
-        else:
-            second = np.roll(first, 1)
-            values = {p.name: p.cosines_between(words[first], words[second]) for p in pairs}
-        blocks.append(pd.DataFrame({"pair_type": pair_type, "first": first, "second": second}))
-        scores.append(pd.DataFrame(values))
-    ends, table = (pd.concat(parts, ignore_index=True) for parts in (blocks, scores))
+        same = rows[:PAIRS_A_TYPE]
+        blocks.append(pd.DataFrame({"pair_type": pair_type, "first": same, "second": same}))
+        scores.append({p.name: p.cosines(words[same], distance) for p in pairs})
+    if len(order) > 1:
+        first = order[:PAIRS_A_TYPE]
+        second = np.roll(first, 1)
+        blocks.append(pd.DataFrame({"pair_type": "random", "first": first, "second": second}))
+        scores.append({p.name: p.cosines_between(words[first], words[second]) for p in pairs})
+    ends = pd.concat(blocks, ignore_index=True)
+    table = pd.concat(map(pd.DataFrame, scores), ignore_index=True)
     is_scored = table.notna().any(axis=1)
     ends, table = ends[is_scored], table[is_scored]
     cuts = {

@@ -78,7 +78,8 @@ def run(options: ChangeOptions, context: Context) -> Study:
     )
     slider = add_pair_results(study, pairs, data.targets, context.seed)
     parts = [result for result in study.results if result.part_of]
-    widest = ([part for part in parts if part.part_of == main.name] or parts[:1])[-1]
+    of_main = [part for part in parts if part.part_of == main.name]
+    widest = of_main[-1] if of_main else parts[0]
     study.presentation = Presentation(widest.name, slider, ["category"], PAIRS_NOTE)
     study.finding = finding(study)
     return study

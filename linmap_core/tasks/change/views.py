@@ -150,7 +150,8 @@ def ranked_words(study: Study, name: str, pair: PeriodPair) -> pd.DataFrame:
     if changes["target"].any():
         changes = changes[changes["target"]]
     table = changes[changes["pair"] == str(pair)].drop(columns=["result", "pair"])
-    table = table.dropna(axis=1, how="all" if len(table) else "any")
+    if len(table):  # The stored table has the columns of all rankings, such as another's noise.
+        table = table.dropna(axis=1, how="all")
     table = table.sort_values(["order", "change"], ascending=False).set_index("word")
     table.insert(0, "rank", table["order"].rank(ascending=False, method="min").astype(int))
     if "noise_high" in table:
