@@ -38,7 +38,7 @@ def _with_threshold(study: Study, result: Result) -> Result:
     else:
         threshold, basis = float(cosines.quantile(0.1)), "the most changed tenth"
         cuts = pd.Series(threshold, words.index)
-    flagged = {"flagged_words": int((cosines < cuts).sum())}
+    flagged: dict[str, float] = {"flagged_words": int((cosines < cuts).sum())}
     flagged["flagged"] = flagged["flagged_words"] / len(words)
     if "control" in words:
         # Only the first shuffle was kept.
