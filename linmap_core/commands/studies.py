@@ -28,8 +28,10 @@ def command(
     from linmap_core.study import library, open_study
     from linmap_core.study.file import read_title
     from linmap_core.study.side_by_side import side_by_side
+    from linmap_core.study.study import caveat_labels
 
     notes: list[str] = []
+    caveat = ""
     if studies:
         paths = {name: library.find_study(name) for name in studies}
         opened = {name: open_study(path) for name, path in paths.items()}
@@ -37,12 +39,13 @@ def command(
         found = side_by_side({titles[name]: study for name, study in opened.items()})
         tables = {"settings": found.settings, "scores": found.scores}
         notes = [f"The scores are {found.label}.", *found.notes]
+        caveat = caveat_labels(opened.values())
     else:
         offered = library.offered_studies(only_given=False).items()
         rows = [(name, *read_title(path), library.saved_at(path)) for name, path in offered]
         tables = {"studies": pd.DataFrame(rows, columns=["Name", "Task", "Title", "Saved"])}
     if csv:
-        write_output(csv, to_csv(list(tables.values())[-1]))
+        write_output(csv, to_csv(list(tables.values())[-1], caveat))
     if as_json:
         records = {name: json.loads(t.to_json(orient="records")) for name, t in tables.items()}
         common.print_json(records | {"notes": notes})

@@ -25,7 +25,8 @@ _NO_EFFECT = ("name", "scheduler", "device")
 
 @dataclass(frozen=True, eq=False)
 class SideBySide:
-    """
+    """Two tables that compare studies by the score called `label`.
+
     settings: a row for each setting that differs, and a column for each study.
     scores: a row for each result. Each study has a column, then its difference from the first,
         and last come the means over seeds.
@@ -47,7 +48,7 @@ def side_by_side(studies: Mapping[str, Study]) -> SideBySide:
                 f"{first.label(first.headline)}. Choose studies of one task, with one score."
             )
     metric, results = first.metric(), {name: _by_name(study) for name, study in studies.items()}
-    rows = [row for row in LEADER_ROWS.values() if any(row in own for own in results.values())]
+    rows = [row for row in LEADER_ROWS.values() if any(row in named for named in results.values())]
     rows += [row for named in results.values() for row in named]
     scores = pd.DataFrame(
         {

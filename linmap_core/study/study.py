@@ -368,6 +368,11 @@ class Study:
         return {one.name: getattr(self, one.name) for one in fields(self)}
 
 
+def caveat_labels(studies: Iterable[Study]) -> str:
+    """The `caveat_label` of a table or a figure that draws on several studies."""
+    return "; ".join(dict.fromkeys(study.caveat_label for study in studies if study.caveats))
+
+
 def _notebook() -> ModuleType:
     """A notebook asks the study itself how to show it, so this import points upwards."""
     from linmap_core.plots import notebook

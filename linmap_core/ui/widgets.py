@@ -14,6 +14,7 @@ from linmap_core.plots.paper_plots import Plot
 from linmap_core.plots.tables import decimals, to_csv, to_latex
 from linmap_core.plots.theme import with_footnote
 from linmap_core.study import Study
+from linmap_core.study.study import caveat_labels
 from linmap_core.ui import selection
 
 _IMAGE_TYPES = {"svg": "image/svg+xml", "pdf": "application/pdf", "png": "image/png"}
@@ -44,8 +45,7 @@ def as_typed(text: object) -> str:
 
 def label_downloads(*studies: Study) -> None:
     """Make the page's downloads carry any caveat of these studies, such as the paper protocol."""
-    labels = dict.fromkeys(study.caveat_label for study in studies if study.caveats)
-    st.session_state[_CAVEAT] = "; ".join(labels)
+    st.session_state[_CAVEAT] = caveat_labels(studies)
 
 
 def chart(

@@ -104,6 +104,14 @@ def test_the_command_lists_studies_and_tells_namesakes_apart(run, cli, empty_cac
     assert list(row.values()) == ["seed", "0", "1"]
 
 
+def test_the_csv_of_studies_side_by_side_names_the_paper_protocol(run, cli, tmp_path):
+    paths, csv = [tmp_path / "held-out.linmap", tmp_path / "paper.linmap"], tmp_path / "both.csv"
+    run().save(paths[0])
+    run(protocol="paper").save(paths[1])
+    assert cli("studies", *paths, "--csv", csv).code == 0
+    assert set(pd.read_csv(csv)["caveat"]) == {"Not held out: paper protocol"}
+
+
 def test_renaming_changes_nothing_but_the_title(run, empty_cache, tmp_path):
     study = run()
     study.save(tmp_path / "sent.linmap")
