@@ -7,7 +7,6 @@ import typer
 
 from linmap_core.commands import common
 from linmap_core.context import current
-from linmap_core.errors import InputError
 
 
 def command(
@@ -29,7 +28,6 @@ def command(
     """Train a tokenizer and an ALBERT model. Run it again to resume."""
     from linmap_core.files import atomic_write
     from linmap_core.plots.losses import loss_curve
-    from linmap_core.plots.static import to_image
     from linmap_core.pretrain.run import pretrain
 
     with common.progress_bars():
@@ -52,10 +50,6 @@ def command(
         ]
         common.print_table(["Step", "Train loss", "Held-out loss", "Unigram loss"], rows)
     typer.echo(f"Saved. Use it with: --models {out}", err=True)
-    try:
-        with atomic_write(out / "loss.svg") as scratch:
-            scratch.write_bytes(to_image(loss_curve(losses), "svg"))
-    except InputError as error:
-        typer.echo(f"The curve is in loss.csv, but loss.svg was not drawn. {error}", err=True)
-    else:
-        typer.echo("The curve is in loss.csv and loss.svg.", err=True)
+    with atomic_write(out.expanduser() / "loss.svg") as scratch:
+        scratch.write_bytes(loss_curve(losses).to_bytes("svg"))
+    typer.echo("The curve is in loss.csv and loss.svg.", err=True)

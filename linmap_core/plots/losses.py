@@ -1,20 +1,21 @@
 """A language model's loss over its training."""
 
 import pandas as pd
-import plotly.graph_objects as go
 
-from linmap_core.plots.theme import GREY, SERIES, styled
+from linmap_core.plots.printed import PrintedFigure
+from linmap_core.plots.theme import BLUE, GREY, VERMILION
 
 _LINES = {
-    "train": ("Train", {"color": SERIES[0]}),
-    "held_out": ("Held out", {"color": SERIES[1]}),
-    "unigram": ("Unigram model, held out", {"color": GREY, "dash": "dot"}),
+    "train": ("Train", BLUE, "solid"),
+    "held_out": ("Held out", VERMILION, "solid"),
+    "unigram": ("Unigram model, held out", GREY, "dotted"),
 }
 
 
-def loss_curve(losses: pd.DataFrame) -> go.Figure:
-    figure = go.Figure(layout={"xaxis_title": "Step", "yaxis_title": "Nats a masked token"})
-    for column, (name, line) in _LINES.items():
-        x, y = losses["step"].to_numpy(), losses[column].to_numpy()
-        figure.add_scatter(x=x, y=y, name=name, mode="lines", line=line)
-    return styled(figure, 340, top=40)
+def loss_curve(losses: pd.DataFrame) -> PrintedFigure:
+    figure = PrintedFigure(figsize=(7, 3.5), layout="constrained")
+    axes = figure.add_subplot(xlabel="Step", ylabel="Nats a masked token")
+    for column, (name, colour, style) in _LINES.items():
+        axes.plot(losses["step"], losses[column], label=name, color=colour, linestyle=style)
+    axes.legend(frameon=False)
+    return figure

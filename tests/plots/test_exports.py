@@ -170,8 +170,7 @@ def test_pretraining_needs_no_browser(no_browser, cli, tmp_path):
     out = tmp_path / "model"
     done = cli("pretrain", tmp_path / "corpus.txt", "--out", out, "--steps", 2, "--json")
     assert done.json["losses"]
-    assert "loss.svg was not drawn" in done.err
-    assert [path.name for path in out.glob("loss.*")] == ["loss.csv"]
+    assert {path.name for path in out.glob("loss.*")} == {"loss.csv", "loss.svg"}
 
 
 def csv_column(values):
