@@ -1,1 +1,1 @@
-"""One module for each `linmap` command. Heavy imports wait until a command runs."""
+"""The `linmap` commands. Heavy imports wait until a command runs."""

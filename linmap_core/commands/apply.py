@@ -6,11 +6,13 @@ from typing import Annotated
 
 import typer
 
-from linmap_core.commands.common import progress_bars
+from linmap_core.commands import common
 from linmap_core.context import within
 
 
-def command(
+@common.writes_files
+@common.reads_text
+def apply(
     map_file: Annotated[
         Path, typer.Argument(metavar="MAP", help="A file from `linmap export STUDY --map FILE`.")
     ],
@@ -65,7 +67,7 @@ def command(
     from linmap_core.files import protect
     from linmap_core.maps import load_map
 
-    with progress_bars(), within(device=device, inputs=set()):
+    with common.progress_bars(), within(device=device, inputs=set()):
         protect(map_file.expanduser())
         fitted = load_map(map_file)
         if advice := advice_of(fitted):

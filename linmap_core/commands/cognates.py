@@ -13,6 +13,7 @@ from linmap_core.errors import InputError
 from linmap_core.files import check_output
 
 
+@common.reads_text
 def ipa(
     words: Annotated[
         list[str] | None, typer.Argument(help="Words or phrases. With none, lines from stdin.")
@@ -48,6 +49,8 @@ def ipa(
         print(sounds[word])
 
 
+@common.writes_files
+@common.reads_text
 def wiktionary(
     out: Annotated[Path, typer.Option(metavar="FOLDER", help="Gets pairs.csv and two lexicons.")],
     languages: Annotated[

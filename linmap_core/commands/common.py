@@ -4,8 +4,9 @@ import inspect
 import json
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import wraps
 from typing import Annotated, Any
 
 import typer
@@ -16,16 +17,42 @@ from rich.table import Table
 
 from linmap_core.context import within
 from linmap_core.progress import ProgressLog, time_left
-from linmap_core.tasks.options import split_list
+from linmap_core.tasks.options import Options, split_list
 
 Seed = Annotated[int, typer.Option(help="The same seed gives the same result.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+Command = Callable[..., None]
 
 
 def keyword(name: str, annotation: Any, default: Any = None) -> inspect.Parameter:
     """A parameter for a command whose signature is put together, not written out."""
     kind = inspect.Parameter.KEYWORD_ONLY
     return inspect.Parameter(name, kind, default=default, annotation=annotation)
+
+
+def reads_text(command: Command) -> Command:
+    """Give a command the flag `--encoding`."""
+    flag = typer.Option(help=Options.described()["encoding"].help)
+    return _with_context_flag(command, keyword("encoding", Annotated[str | None, flag]))
+
+
+def writes_files(command: Command) -> Command:
+    """Give a command the flag `--force`."""
+    flag = typer.Option("--force", help="Replace an output that is there already.")
+    return _with_context_flag(command, keyword("force", Annotated[bool, flag], False))
+
+
+def _with_context_flag(command: Command, flag: inspect.Parameter) -> Command:
+    """The flag's value goes into the context that the command runs in, under the flag's name."""
+
+    @wraps(command)
+    def in_context(*arguments: Any, **given: Any) -> None:
+        with within(**{flag.name: given.pop(flag.name, flag.default)}):
+            command(*arguments, **given)
+
+    parameters = [*inspect.signature(command).parameters.values(), flag]
+    in_context.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    return in_context
 
 
 def listed(text: str | None) -> list[str] | None:

@@ -9,6 +9,7 @@ from linmap_core.commands import common
 from linmap_core.context import warn
 
 
+@common.reads_text
 def score(
     key: Annotated[Path, typer.Argument(help="The gold clusters, as CoNLL, CoNLL-U or JSON.")],
     response: Annotated[Path, typer.Argument(help="The predicted clusters.")],

@@ -1,4 +1,4 @@
-"""`linmap data list|get`."""
+"""`linmap data` and `linmap cache`: the data sets and the vectors that this machine keeps."""
 
 from typing import Annotated
 
@@ -6,10 +6,11 @@ import typer
 
 from linmap_core.commands.common import print_table, progress_bars
 
-app = typer.Typer(help="List or download the public data sets.", no_args_is_help=True)
+data = typer.Typer(help="List or download the public data sets.", no_args_is_help=True)
+cache = typer.Typer(help="Show or clear the cached vectors.", no_args_is_help=True)
 
 
-@app.command("list")
+@data.command("list")
 def list_sets() -> None:
     """Show each data set, its licence and whether it is on this machine."""
     from linmap_core.inputs.registry import DATA_SETS, local_folder
@@ -21,7 +22,7 @@ def list_sets() -> None:
     print_table(["Name", "What", "Licence", "Where"], rows)
 
 
-@app.command()
+@data.command()
 def get(
     names: Annotated[list[str], typer.Argument(metavar="NAME...", help="From the list.")],
 ) -> None:
@@ -33,3 +34,24 @@ def get(
             folder = data_folder(name)
         typer.echo(DATA_SETS[name].attribution, err=True)
         print(folder)
+
+
+@cache.command()
+def info() -> None:
+    """Show where the cache is, and how large."""
+    from linmap_core.encoders.cache import cache_sizes
+    from linmap_core.files import cache_folder
+
+    print(cache_folder())
+    for section, size in cache_sizes().items():
+        print(f"{section}: {size / 1e6:,.1f} MB")
+
+
+@cache.command()
+def clear() -> None:
+    """Remove the cached vectors. Data sets and studies stay."""
+    from linmap_core.encoders.cache import cache_sizes, clear_cache
+
+    size = sum(cache_sizes().values())
+    clear_cache()
+    print(f"Freed {size / 1e6:,.1f} MB.")

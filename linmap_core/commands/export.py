@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from linmap_core.commands import common
 from linmap_core.errors import InputError
 
 if TYPE_CHECKING:
@@ -14,7 +15,8 @@ if TYPE_CHECKING:
 File = Path | None
 
 
-def command(
+@common.writes_files
+def export(
     study: Annotated[Path, typer.Argument(help="A .linmap file, or a demo such as demo-coref.")],
     html: Annotated[File, typer.Option(help="The offline report.")] = None,
     paper: Annotated[

@@ -9,7 +9,9 @@ from linmap_core.commands import common
 from linmap_core.context import current
 
 
-def command(
+@common.writes_files
+@common.reads_text
+def pretrain(
     corpus: Annotated[
         str,
         typer.Argument(
@@ -28,10 +30,10 @@ def command(
     """Train a tokenizer and an ALBERT model. Run it again to resume."""
     from linmap_core.files import atomic_write
     from linmap_core.plots.losses import loss_curve
-    from linmap_core.pretrain.run import pretrain
+    from linmap_core.pretrain import run
 
     with common.progress_bars():
-        losses = pretrain(
+        losses = run.pretrain(
             corpus,
             out,
             preset=preset,

@@ -2,7 +2,6 @@
 
 import inspect
 import sys
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -23,19 +22,20 @@ Out = Annotated[
 _MOST_SCORE_COLUMNS = 6
 
 
-def task_command(task: Task[Any]) -> Callable[..., None]:
+def task_command(task: Task[Any]) -> common.Command:
     known = task.options.described()
 
     def command(out: Path | None, as_json: bool, **given: Any) -> None:
-        for name in (name for name in given if known[name].shape == "named"):
-            given[name] = _named(given[name] or [], known[name].flag)
+        for name, option in known.items():
+            if option.shape == "named":
+                given[name] = _named(given[name] or [], option.flag)
         _execute(task, given, out, as_json)
 
     parameters = [_parameter(option) for option in known.values()]
     parameters += [common.keyword("out", Out), common.keyword("as_json", common.Json, False)]
     command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     command.__annotations__ = {p.name: p.annotation for p in parameters}
-    return command
+    return common.writes_files(command)
 
 
 def _parameter(option: Option) -> inspect.Parameter:
@@ -81,7 +81,10 @@ def _execute(task: Task[Any], given: dict[str, Any], out: Path | None, as_json: 
         study.save(path := new_study_path(study))
         raise InputError(f"{error} The study is kept as {path}.") from error
     finally:
-        common.print_json(study.summary()) if as_json else _print_scores(study)
+        if as_json:
+            common.print_json(study.summary())
+        else:
+            _print_scores(study)
     print(f"Saved. Open it with: linmap app {path}", file=sys.stderr)
 
 

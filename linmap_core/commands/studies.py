@@ -1,4 +1,4 @@
-"""`linmap studies`."""
+"""`linmap app` and `linmap studies`: looking at saved studies."""
 
 import json
 from pathlib import Path
@@ -12,10 +12,28 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-def command(
-    studies: Annotated[
+def app(
+    studies: Annotated[list[Path] | None, typer.Argument(help="Study files to open.")] = None,
+    port: Annotated[int | None, typer.Option(min=1, max=65535, help="8501 by default.")] = None,
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    read_only: Annotated[
+        bool | None,
+        typer.Option(help="Visitors only browse the given studies. The default off loopback."),
+    ] = None,
+) -> None:
+    """Open the dashboard."""
+    from linmap_core.ui.launch import serve
+
+    serve(studies or [], host, port, read_only)
+
+
+@common.writes_files
+def studies(
+    names: Annotated[
         list[str] | None,
-        typer.Argument(help="Files, or names from the list. The first is the base."),
+        typer.Argument(
+            metavar="studies", help="Files, or names from the list. The first is the base."
+        ),
     ] = None,
     csv: Annotated[Path | None, typer.Option(help="Write the scores to this file too.")] = None,
     as_json: common.Json = False,
@@ -32,8 +50,8 @@ def command(
 
     notes: list[str] = []
     caveat = ""
-    if studies:
-        paths = {name: library.find_study(name) for name in studies}
+    if names:
+        paths = {name: library.find_study(name) for name in names}
         opened = {name: open_study(path) for name, path in paths.items()}
         titles = library.distinct_titles(paths)
         found = side_by_side({titles[name]: study for name, study in opened.items()})
