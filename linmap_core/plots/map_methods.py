@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import plotly.graph_objects as go
 
@@ -29,8 +29,12 @@ class MethodScores:
     @classmethod
     def of_fits(cls, study: Study, fits: Mapping[str, Result], key: str) -> Self:
         """By one of the `FIT_METRICS`, from `fit_results`."""
-        results = {name: replace(r, name=name, applies_to=()) for name, r in fits.items()}
-        of_fits = replace(study, results=[*results.values()], headline="r2", metrics=FIT_METRICS)
+        # The study chose its leader by another score, so a winner by this one is picked on test.
+        plain: dict[str, Any] = {"applies_to": (), "dev_score": None}
+        results = {name: replace(r, name=name, **plain) for name, r in fits.items()}
+        of_fits = replace(
+            study, results=[*results.values()], headline="r2", metrics=FIT_METRICS, primary=None
+        )
         return cls(of_fits, Comparison.of(of_fits, results, key), f"held-out {of_fits.label(key)}")
 
     @property
@@ -51,8 +55,12 @@ class MethodScores:
         if best is None:
             return "No map has this score."
         scores = {name: self.metric.shown(e.value) for name, e in comparison.estimates.items()}
-        has_rivals = list(comparison.kinds.values()).count("mapped") > 1
-        text = f"{scores[best]} with {Winner(best, ON_TEST if has_rivals else '')}"
+        leader, basis = self.study.winner("mapped"), ""
+        if list(comparison.kinds.values()).count("mapped") > 1:
+            basis = ON_TEST
+            if leader and leader.basis and leader.name == comparison.results[best].name:
+                basis = leader.basis
+        text = f"{scores[best]} with {Winner(best, basis)}"
         if natives := [name for name, kind in comparison.kinds.items() if kind == "native"]:
             text += f", against {' and '.join(f'{scores[name]} in {name}' for name in natives)}"
         verdict = self.study.against_baselines(comparison.results[best], comparison.key)
