@@ -33,7 +33,7 @@ _FONT, _POINTS, _LETTERS_A_CM = "DejaVu Sans", 7, 6.8
 _DASHES = ("", (4, 1.5), (1, 1), (5, 1, 1, 1), (2, 2.5), (5, 1, 1, 1, 1, 1), (8, 2))
 _MARKERS = ("o", "X", "^", "s", "D", "v", "P", "*", "<", ">")
 _CUT: dict[str, Any] = {"color": "black", "linewidth": 0.6}
-_PALE, _BELOW = "#C8C8C8", "outside lower center"
+_PALE, _BELOW = "#D2D2D2", "outside lower center"
 # By a series' name, the arguments of the `Line2D` that stands for it.
 Styles = Mapping[str, dict[str, Any]]
 
@@ -147,7 +147,8 @@ def _pca(figure: Figure, plot: Plot) -> tuple[float, float, Styles]:
                 ax.plot(*inside, **style, markersize=size**0.5, markeredgewidth=0)
             ax.set(xticklabels=[], yticklabels=[], zticklabels=[])
         else:
-            _points(ax, points[is_coloured], "x", "y", "group", styles, s=1.5 * size)
+            edge = {"edgecolor": "black", "linewidth": 0.25}
+            _points(ax, points[is_coloured], "x", "y", "group", styles, s=2 * size, **edge)
             ax.set(xticks=[], yticks=[], xlabel="", ylabel="")
             ax.set_aspect("equal", "datalim")
         marked = points.loc[points["marked"], places].T.to_numpy()
@@ -294,7 +295,8 @@ def _points(
     ax: Any, data: pd.DataFrame, x: str, y: str, series: str, styles: Styles, **looks: Any
 ) -> None:
     if len(data):
-        looks |= {"palette": _by(styles, "color"), "markers": _by(styles, "marker"), "linewidth": 0}
+        looks |= {"palette": _by(styles, "color"), "markers": _by(styles, "marker")}
+        looks.setdefault("linewidth", 0)
         data = data.astype({series: str})
         sns.scatterplot(data, x=x, y=y, hue=series, style=series, legend=False, ax=ax, **looks)
 
