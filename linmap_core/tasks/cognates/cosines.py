@@ -27,7 +27,10 @@ _FEWEST_WORDS = 3
 
 @dataclass(frozen=True, eq=False)
 class Cosine:
-    """With a `method`, the first word is mapped before it meets the second."""
+    """Each pair's cosine in one space, at the `level` of the "word" or of its "sentence".
+
+    With a `method`, the first word goes through that map from `source` into `target`.
+    """
 
     name: str
     source: str
@@ -45,7 +48,7 @@ class Cosine:
 
 @dataclass(eq=False)
 class WordSpaces:
-    """`first` and `second` give each pair's rows in `items`."""
+    """The words and their vectors. `first` and `second` give each pair's rows in `items`."""
 
     items: pd.DataFrame
     first: Array

@@ -50,13 +50,9 @@ def blocks(name: str) -> list[str]:
 
 
 def system_name(feature_set: str, classifier: str, pair_specific: bool = False) -> str:
-    name = f"{feature_set} ({classifier})"
-    return pair_specific_name(name) if pair_specific else name
-
-
-def pair_specific_name(system: str) -> str:
-    """The name of the same classifier with a model for each direction."""
-    return f"{system.removesuffix(')')}, pair-specific)"
+    if pair_specific:
+        return f"{feature_set} ({classifier}, pair-specific)"
+    return f"{feature_set} ({classifier})"
 
 
 def describe(name: str) -> str:

@@ -75,10 +75,14 @@ def make_folds(pairs: pd.DataFrame, rules: Protocol, seed: int) -> Folds:
     has_dev = bool((splits == "dev").any())
     if given:
         parts[splits == "dev"] = 1
-        dealt, first = splits == "train", 2 if has_dev else 1
+        dealt = splits == "train"
+        given_parts = 2 if has_dev else 1
     else:
-        dealt, first = np.ones(len(pairs), bool), 0
-    parts[dealt] = first + stratified_folds(groups[dealt], labels[dealt], PARTS - first, rng)
+        dealt = np.ones(len(pairs), bool)
+        given_parts = 0
+    parts[dealt] = given_parts + stratified_folds(
+        groups[dealt], labels[dealt], PARTS - given_parts, rng
+    )
     folds = Folds(parts, [], words, labels)
     for number in range(1 if given else PARTS):
         train = folds.without([number])

@@ -1,4 +1,4 @@
-"""New words, read as a study read its own, or else refused."""
+"""Reading new words by the same rules as the words of an earlier study."""
 
 import unicodedata
 from collections.abc import Sequence
@@ -98,8 +98,10 @@ class WordReader:
         )
 
     def _in_other_script(self, text: str) -> bool:
-        foreign = [script not in self._scripts for script in _scripts(text)]
-        return 2 * sum(foreign) > len(foreign)
+        """Whether most of its letters are in scripts that the study's words do not use."""
+        scripts = _scripts(text)
+        foreign = [script for script in scripts if script not in self._scripts]
+        return len(foreign) > len(scripts) / 2
 
 
 def _rules_still_give(words: Sequence[Word], mapping: str) -> bool:

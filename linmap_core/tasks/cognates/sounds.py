@@ -106,10 +106,13 @@ def read_ipa(ipa: str) -> Reading:
             segments[-1][-1] = marked
         elif piece not in rows and piece != "ʱ":
             unknown.append(piece)
-        elif tied:
-            segments[-1].append(piece if piece in rows else "ɦ")
         else:
-            segments.append([piece if piece in rows else "ɦ"])
+            # A breathy release that marks no consonant is read as a sound in itself.
+            sound = piece if piece in rows else "ɦ"
+            if tied:
+                segments[-1].append(sound)
+            else:
+                segments.append([sound])
         tied = False
     return Reading(tuple(TIE.join(parts) for parts in segments), tuple(unknown))
 

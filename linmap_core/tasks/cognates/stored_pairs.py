@@ -1,4 +1,4 @@
-"""All the pairs in a study, generated ones included, so that one more model meets the same."""
+"""Storing all of a study's pairs, so that a model that is added later is scored on the same."""
 
 import pandas as pd
 

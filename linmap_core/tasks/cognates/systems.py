@@ -26,9 +26,10 @@ EDIT_DISTANCES = {"edit-distance": SPELLING, "ipa-edit-distance": "IPA Levenshte
 
 @dataclass(frozen=True, eq=False)
 class System:
-    """`fits` has each fold's model, with the mask of the pairs that it was tested on.
+    """A way to tell cognates, fitted in every fold.
 
-    The other fields are those of its `Result`.
+    `fits` has each fold's model, with the mask of the pairs that it was tested on. The other fields
+    are those of its `Result`.
     """
 
     name: str

@@ -49,8 +49,9 @@ class CognatePair:
 class Reflexes:
     """One cognate set in the list's related languages: `ipa` has a word for each language.
 
-    `kin` holds our two languages' words of its meaning or its set, which it could give away.
-    `ours` is how many of `ipa`, from the first, are of those two.
+    ours: how many words at the start of `ipa` belong to the two languages that are studied.
+    kin: those two languages' words with the same meaning or set. Learning from this set could give
+        their pairs away.
     """
 
     ipa: tuple[str, ...]
@@ -75,9 +76,10 @@ class WordList:
     relatives: tuple[Reflexes, ...] = ()
 
     def words(self, side: int) -> list[Word]:
+        """The distinct words of the first language (side 0) or of the second (side 1)."""
         found: dict[str, Word] = {}
         for pair in self.pairs:
-            word = (pair.a, pair.b)[side]
+            word = pair.a if side == 0 else pair.b
             found.setdefault(word.text, word)
         return list(found.values())
 

@@ -65,10 +65,12 @@ Entries = list[tuple[Form, Word]]
 
 
 def is_filled(cells: Sequence[str]) -> bool:
-    return sum(map(bool, cells)) > 0.8 * len(cells)
+    """Whether over four in five cells hold something."""
+    return len([cell for cell in cells if cell]) > 0.8 * len(cells)
 
 
 def first_filled(rows: pd.DataFrame, columns: Sequence[str], otherwise: str) -> str:
+    """The name of the first of these columns that `is_filled`."""
     return next((name for name in columns if is_filled(rows[name].tolist())), otherwise)
 
 
@@ -151,11 +153,32 @@ def pair_forms(
             f"{path}: {first.name} and {second.name} have {listed:,} pairs of one meaning. "
             f"Choose languages with 1 to {MAX_PAIRS:,}."
         )
-    pairs, related, sharing, borrowed = [], set(), 0, 0
+    pairs, counts = _labelled_pairs(ours, by_meaning, loans, loan_sets)
+    counts = {"listed_pairs": listed} | counts
+    related = frozenset(
+        (word_a.text, word_b.text)
+        for a, word_a in ours
+        for name in a.sets
+        for b, word_b in by_set[name]
+        if _shared(a, b)
+    )
+    others = []
+    for variety in _same_clade(known, chosen):
+        # What is doubtful in a relative changes no pair, and an unreadable one is passed over.
+        with within(notes=[]), suppress(InputError):
+            others.append(_side(variety, forms_of(variety), False, path)[1])
+    if relatives := _reflexes([ours, theirs], others, loan_sets):
+        counts["relatives"] = len(others)
+    return WordList(title, (first, second), pairs, related, counts, relatives=relatives)
+
+
+def _labelled_pairs(
+    ours: Entries, by_meaning: Mapping[str, Entries], loans: str, loan_sets: frozenset[str]
+) -> tuple[tuple[CognatePair, ...], dict[str, int]]:
+    """Each word with the other language's words of its meaning, and the counts to report."""
+    pairs, sharing, borrowed = [], 0, 0
     partial: Counter[str] = Counter()
     for a, word_a in ours:
-        kin = (entry for name in a.sets for entry in by_set[name])
-        related |= {(word_a.text, word_b.text) for b, word_b in kin if _shared(a, b)}
         for b, word_b in by_meaning[a.meaning]:
             shared = _shared(a, b)
             if a.sets.keys() & b.sets.keys() and a.sets.keys() != b.sets.keys():
@@ -181,17 +204,7 @@ def pair_forms(
             f"Of the {sharing:,} pairs that share a cognate set, {borrowed:,} are loans and "
             f"{_LOAN_FATES[loans]}."
         )
-    counts = {"listed_pairs": listed, "listed_cognates": sharing, "loans": borrowed}
-    others = []
-    for variety in _same_clade(known, chosen):
-        # What is doubtful in a relative changes no pair, and an unreadable one is passed over.
-        with within(notes=[]), suppress(InputError):
-            others.append(_side(variety, forms_of(variety), False, path)[1])
-    if relatives := _reflexes([ours, theirs], others, loan_sets):
-        counts["relatives"] = len(others)
-    return WordList(
-        title, (first, second), tuple(pairs), frozenset(related), counts, relatives=relatives
-    )
+    return tuple(pairs), {"listed_cognates": sharing, "loans": borrowed}
 
 
 def _same_clade(known: Sequence[Variety], chosen: Sequence[Variety]) -> list[Variety]:
@@ -278,7 +291,7 @@ def _side(variety: Variety, forms: list[Form], spelt: bool, path: Path) -> tuple
         for form, word in zip(forms, words, strict=True)
         if form.sets and word
     ]
-    unjudged = sum(not form.sets for form in forms)
+    unjudged = len([form for form in forms if not form.sets])
     if len(usable) < len(forms):
         warn(
             f"Of {len(forms):,} {name} forms, {unjudged:,} with no cognate judgement and "

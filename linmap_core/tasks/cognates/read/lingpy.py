@@ -62,41 +62,44 @@ def read_lingpy(
             entry[column] = first.setdefault(
                 folded(spelling(entry[column])).rstrip("."), entry[column]
             )
-    whole = any(whole_word_sets(entry["cogid"]) for entry in entries)
-    if not whole and not any(whole_word_sets(entry["cogids"]) for entry in entries):
+    has_word_sets = any(whole_word_sets(entry["cogid"]) for entry in entries)
+    if not has_word_sets and not any(whole_word_sets(entry["cogids"]) for entry in entries):
         raise InputError(
             f"{path}: this LingPy list has no cognate judgements. Add a column COGID or COGIDS, "
             "or name yours with --columns cogid=NAME."
         )
-    local = whole and _restarts(entries)
-    if local:
+    per_concept = has_word_sets and _restarts(entries)
+    if per_concept:
         warn(f"{path.name}: most COGIDs recur across concepts, so each holds within its concept.")
 
     def forms_of(variety: Variety) -> list[Form]:
         rows = [entry for entry in entries if entry["doculect"] == variety.id]
-        text = first_filled(pd.DataFrame(rows), ["form", "ipa", "tokens"], otherwise="form")
-        return [_form(entry, text, whole, local) for entry in rows]
+        column = first_filled(pd.DataFrame(rows), ["form", "ipa", "tokens"], otherwise="form")
+        return [_form(entry, column, has_word_sets, per_concept) for entry in rows]
 
     codes = {entry["doculect"]: entry["iso"] for entry in entries}
     known = [Variety(name, name, iso) for name, iso in codes.items()]
     return pair_forms(path, title, known, languages, forms_of, loans)
 
 
-def _form(entry: _Entry, text: str, whole: bool, local: bool) -> Form:
-    """`text` names the column with the spelling. The sets are those of `whole` words or else of
-    morphemes, and `local` ones hold only within their concept.
+def _form(entry: _Entry, spelling_column: str, has_word_sets: bool, per_concept: bool) -> Form:
+    """One row of the list.
+
+    has_word_sets: whether the list judges whole words. Otherwise it judges their morphemes.
+    per_concept: whether a set's number holds only within its concept.
     """
     concept, tokens = entry["concept"], entry["tokens"]
-    if whole:
-        sets = {
-            f"{concept}:{name}" if local else name: 1.0 for name in whole_word_sets(entry["cogid"])
-        }
+    if has_word_sets:
+        prefix = f"{concept}:" if per_concept else ""
+        sets = {prefix + name: 1.0 for name in whole_word_sets(entry["cogid"])}
     else:
         sets = morpheme_shares(tokens, entry["cogids"])
     # A minus before the set's number marks a loan, as in Starling.
     borrowed = entry["cogid"].startswith("-") or _IS_LOAN[entry["loan"].lower()]
-    spelt = re.sub(r"\S*/|[+\s]", "", tokens).replace("_", " ") if text == "tokens" else entry[text]
-    return Form(concept, concept, spelt, tokens, entry["ipa"], sets, borrowed)
+    text = entry[spelling_column]
+    if spelling_column == "tokens":
+        text = re.sub(r"\S*/|[+\s]", "", text).replace("_", " ")
+    return Form(concept, concept, text, tokens, entry["ipa"], sets, borrowed)
 
 
 def _restarts(entries: list[_Entry]) -> bool:

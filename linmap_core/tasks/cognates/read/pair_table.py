@@ -74,7 +74,9 @@ def read_pair_table(
     pairs = []
     labels: dict[tuple[str, str], tuple[int, bool]] = {}
     for row, word_a, word_b, label, typed, group, split in rows:
-        kind = _TYPES.get(column_key(typed)) if typed else (COGNATE if label else OTHER)
+        kind: str | None = COGNATE if label else OTHER
+        if typed:
+            kind = _TYPES.get(column_key(typed))
         if kind is None:
             choices = ", ".join(PAIR_TYPES)
             raise table.error(row, f"pair_type is {typed[:40]!r}. Write one of: {choices}.")
@@ -82,8 +84,8 @@ def read_pair_table(
             raise table.error(
                 row, f"the label is {int(label)} but pair_type is {typed!r}. Mend one."
             )
-        earlier, was = labels.setdefault((word_a.text, word_b.text), (row, label))
-        if was != label:
+        earlier, earlier_label = labels.setdefault((word_a.text, word_b.text), (row, label))
+        if earlier_label != label:
             raise table.error(row, f"row {earlier} gives this pair the other label. Keep one.")
         pairs.append(CognatePair(word_a, word_b, kind, (group,) if group else (), split))
     return WordList(title, (first, second), tuple(pairs), rows=table.as_given)

@@ -106,7 +106,10 @@ def _read_both(word_list: WordList, paths: list[Path]) -> tuple[list[Word], list
 
 
 def _read(word_list: WordList, side: int, path: Path) -> list[Word]:
-    """Our rules transcribe the words, or the list's notation would betray the negatives."""
+    """A lexicon's words, transcribed by the same rules as the list's.
+
+    If they kept the lexicon's own IPA, a classifier could tell the negatives by their notation.
+    """
     language = word_list.languages[side]
     rows = read_word_column(path, language).drop_duplicates("word")[::-1]
     sounds = None if language.mapping else rows["ipa"].tolist()

@@ -18,11 +18,14 @@ _SPELLING_ONLY = regex.compile(r"\p{Lu}|[ßñšžčłþ]|[cstpg]h|qu|ck")
 _UNTIED = regex.compile("t[ʃɕʂ]|d[ʒʑʐ]")
 # Their spelling marks tone, and Epitran's map passes over it.
 _TONELESS = ("tha", "lao", "mya", "zha", "kin", "nya")
-_TELLING = 20
+# So many transcriptions without one IPA symbol are unlikely to be IPA.
+_ENOUGH_TO_TELL = 20
 
 
 def looks_like_ipa(texts: Sequence[str]) -> bool:
-    return 2 * sum(bool(_IPA_ONLY.search(text)) for text in texts) > len(texts)
+    """Whether most of the texts hold a symbol that only IPA has."""
+    with_symbols = [text for text in texts if _IPA_ONLY.search(text)]
+    return len(with_symbols) > len(texts) / 2
 
 
 def reads_as_ipa(texts: Sequence[str], mapping: str, what: str) -> bool:
@@ -31,16 +34,16 @@ def reads_as_ipa(texts: Sequence[str], mapping: str, what: str) -> bool:
         return False
     letters = letters_of(mapping)
     odd = [text for text in texts if not letters.issuperset(_IPA_ONLY.findall(text))]
-    most = 2 * len(odd) > len(texts)
+    are_ipa = len(odd) > len(texts) / 2
     if odd:
         fate = (
             "All are taken as they are, with no spelling rules."
-            if most
+            if are_ipa
             else f"The spelling rules of {mapping} are run over them. If the words are IPA, "
             f"name `{AS_TYPED}` as their language, or give them in a column for IPA."
         )
         warn(f"{len(odd):,} of {len(texts):,} {what} look like IPA. {fate}", odd)
-    return most
+    return are_ipa
 
 
 def doubt_given_ipa(cells: Sequence[str], what: str) -> None:
@@ -49,7 +52,7 @@ def doubt_given_ipa(cells: Sequence[str], what: str) -> None:
     plain = [cell for cell in cells if not _IPA_ONLY.search(cell)]
     spelt = [cell for cell in plain if _SPELLING_ONLY.search(cell)]
     segmented = is_segmented(cells)
-    all_plain = len(plain) > 0.9 * len(cells) and (bool(spelt) or len(cells) >= _TELLING)
+    all_plain = len(plain) > 0.9 * len(cells) and (bool(spelt) or len(cells) >= _ENOUGH_TO_TELL)
     if 5 * len(spelt) > len(cells) or (all_plain and not segmented):
         warn(
             f"The {what} look like ordinary spelling, not IPA: {len(plain):,} of {len(cells):,} "

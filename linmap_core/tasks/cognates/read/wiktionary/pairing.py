@@ -39,7 +39,10 @@ def pair_entries(first: LanguageEntries, second: LanguageEntries) -> pd.DataFram
                     (spelling(x), spelling(y)), (SYNONYM, a.ancestor, a.gloss or b.gloss)
                 )
     return pd.DataFrame(
-        [(a, b, int(about[0] == COGNATE), *about) for (a, b), about in rows.items()],
+        [
+            (a, b, 1 if kind == COGNATE else 0, kind, *rest)
+            for (a, b), (kind, *rest) in rows.items()
+        ],
         columns=["word_a", "word_b", "label", "pair_type", "group", "gloss"],
     )
 
