@@ -34,10 +34,14 @@ def with_pairs(study: Study) -> list[str]:
 
 
 def with_errors(study: Study) -> list[str]:
-    """The results that have `errors_of` them: those with a threshold, where the task has any."""
-    if task_of(study).errors and not sweep_names(study):
+    """The results whose mistakes `errors_of` can list.
+
+    Those are the ones that answer at a threshold. A task with no thresholds lists its maps' misses.
+    """
+    if not task_of(study).errors:
+        answering = with_pairs(study)
+    elif not (answering := sweep_names(study)):
         return [result.name for result in study.results if result.kind == "mapped"]
-    answering = sweep_names(study) if task_of(study).errors else with_pairs(study)
     return [r.name for r in study.results if r.name in answering and r.threshold is not None]
 
 

@@ -1,5 +1,6 @@
 """KDE plots of cosine similarity: a row of spaces, the grid of all pairs, and the pair plot."""
 
+import math
 import textwrap
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -39,7 +40,7 @@ def kde_panels(
     cuts: Cuts | None = None,
 ) -> go.Figure:
     """`panels` pairs a title with a column of `pairs`. An empty column leaves a gap."""
-    rows = -(-len(panels) // columns)
+    rows = math.ceil(len(panels) / columns)
     found = densities(pairs, [name for _, name in panels if name])
     titles = [_title(title, found[name], rows > 1) if name else "" for title, name in panels]
     height = 290 if rows == 1 else 170 * rows + 90

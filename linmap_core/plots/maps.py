@@ -1,5 +1,6 @@
 """How well a map fits, and its shape: λ, the learning curve, layers, stretch and mapped points."""
 
+import math
 import textwrap
 from typing import Any
 
@@ -142,7 +143,7 @@ def variance_chart(geometry: Geometry) -> go.Figure:
 
 def journey_chart(journey: pd.DataFrame, chosen: int) -> go.Figure:
     """`journey` is `MappedItems.journey()`, and `chosen` the position of the item to mark."""
-    step = -(-len(journey) // MOST_POINTS)
+    step = math.ceil(len(journey) / MOST_POINTS)
     shown = journey[(journey.index % step == 0) | (journey.index == chosen)]
     hover = [
         "<br>".join(map(literal, textwrap.wrap(item, 50, max_lines=4))) + f"<br>cosine {cosine:.3f}"

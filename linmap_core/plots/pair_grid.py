@@ -64,16 +64,19 @@ def pair_grids(study: Study) -> dict[str, PairGrid]:
     placed = [result for result in study.results if result.source and result.target]
     leader = study.leader("mapped")
     mapped = sorted((r for r in placed if r.source != r.target), key=lambda r: r is not leader)
-    kinds = dict.fromkeys((r.variant, r.method, r.mode) for r in mapped)
-    unmapped = [r.variant for r in placed if all(r.variant != variant for variant, *_ in kinds)]
+    kinds = [(r.variant, r.method, r.mode) for r in mapped]
+    # A variant with no map gets a grid of its native spaces alone.
+    mapped_variants = {r.variant for r in mapped}
+    kinds += [(r.variant, "", "") for r in placed if r.variant not in mapped_variants]
     grids = {}
-    for kind in [*kinds, *((variant, "", "") for variant in dict.fromkeys(unmapped))]:
+    for variant, method, mode in dict.fromkeys(kinds):
         cells = {
             (r.source, r.target): r
             for r in placed
-            if (r.variant, r.method, r.mode) == kind or (r.source, r.variant) == (r.target, kind[0])
+            if r.variant == variant
+            if r.source == r.target or (r.method, r.mode) == (method, mode)
         }
-        label = " · ".join(filter(None, kind)) or "native"
+        label = " · ".join(filter(None, (variant, method, mode))) or "native"
         grids[label] = PairGrid(label, cells)
     return grids
 

@@ -69,9 +69,13 @@ def results_for(study: Study, kind: str) -> list[str]:
         return list(dict.fromkeys(r.name for grid in grids for r in grid.cells.values()))
     if kind == "pairs" and (judged := JudgedPairs.find(study)) and len(judged.names) < 2:
         return []
-    with_data = {"pca": frames.with_vectors, "thresholds": sweep_names}
-    with_data["errors"] = frames.with_errors
-    return with_data.get(kind, frames.with_pairs)(study)
+    if kind == "pca":
+        return frames.with_vectors(study)
+    if kind == "thresholds":
+        return sweep_names(study)
+    if kind == "errors":
+        return frames.with_errors(study)
+    return frames.with_pairs(study)
 
 
 def selected(

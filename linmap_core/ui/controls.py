@@ -4,6 +4,7 @@ A control keeps no state of its own. To set one from a click on a chart, call `a
 Any further `settings` go to Streamlit's widget.
 """
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
@@ -85,7 +86,7 @@ def paged(count: int, size: int = PAGE_ROWS, name: str = "") -> slice:
     A second list on one page needs a `name`.
     """
     key = f"{address.PAGE}_{name}" if name else address.PAGE
-    numbers = range(1, -(-count // size) + 1)
+    numbers = range(1, math.ceil(count / size) + 1)
     page = 1
     if len(numbers) > 1:
         page = _asked(key, numbers, None)

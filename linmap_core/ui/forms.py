@@ -32,7 +32,8 @@ _TABLES = (".csv", ".tsv", ".xlsx", ".parquet", ".jsonl", ".ndjson", ".json")
 
 @dataclass
 class FilledForm:
-    """
+    """What the visitor has put into the form.
+
     options: the run's arguments. An option that is left as it was is not among them.
     obstacle: what the visitor must still do before the run can start, or "".
     """

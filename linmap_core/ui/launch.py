@@ -26,7 +26,7 @@ def serve(studies: list[Path], host: str, port: int | None, read_only: bool | No
             load(path)
         os.environ[GIVEN_STUDIES] = os.pathsep.join(str(path.resolve()) for path in studies)
     if read_only is not None:
-        os.environ[READ_ONLY] = str(int(read_only))
+        os.environ[READ_ONLY] = "1" if read_only else "0"
     if host in LOOPBACK and READ_ONLY not in os.environ:
         # A private server must not show its studies to a site whose name was pointed at loopback.
         os.environ.setdefault("STREAMLIT_SERVER_ALLOWED_HOSTS", " ".join(LOOPBACK))

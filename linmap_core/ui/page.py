@@ -13,7 +13,8 @@ _FOLDER = Path(__file__).parent
 
 @dataclass(frozen=True)
 class Page:
-    """
+    """A page in the sidebar.
+
     view: names a module in `ui/<task>/`, or else in `ui/shared/`, that has `render(study)`.
     about: makes it a stop on the tour that Home offers.
     needs_map: whether it has nothing to show of a study with no map.

@@ -14,7 +14,7 @@ from typing import Any
 
 import streamlit as st
 
-from linmap_core.study import Selection, Study
+from linmap_core.study import Result, Selection, Study
 from linmap_core.study.selection import default_result, opening_result
 from linmap_core.study.views import Items
 from linmap_core.ui import address
@@ -119,11 +119,10 @@ def _asked_result(study: Study) -> str:
         if result.source and all(getattr(result, end) == name for end, name in ends.items())
     ]
 
-    def preference(name: str) -> tuple[int, bool, bool, bool]:
-        result = study.result(name)
+    def preference(result: Result) -> tuple[int, bool, bool, bool]:
         matched = len(wanted & {result.variant, result.method, result.mode})
-        is_leading_pair = leader is not None and result.space_name == leader.space_name
         is_leading_map = leader is not None and result.method == leader.method
+        is_leading_pair = leader is not None and result.space_name == leader.space_name
         return matched, result.may_lead, is_leading_map, is_leading_pair
 
-    return max((result.name for result in fitting), key=preference, default="")
+    return max(fitting, key=preference).name if fitting else ""

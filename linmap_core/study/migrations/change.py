@@ -58,12 +58,12 @@ def _add_cuts(study: Study, name: str, by_word: pd.Series) -> None:
 def _add_stop(study: Study, name: str, threshold: float, scores: dict[str, float]) -> float:
     """Put a row into the result's sweep that holds at that threshold alone. Gives the step."""
     sweeps = study.tables["sweeps"]
-    own = sweeps[sweeps["result"] == name]
-    step = slider_step(float(np.ptp(own["threshold"])))
+    sweep = sweeps[sweeps["result"] == name]
+    step = slider_step(float(np.ptp(sweep["threshold"])))
     following = round((np.floor(threshold / step + 1e-6) + 1) * step, 10)
-    resumed = own[own["threshold"] <= following + 1e-9].tail(1).assign(threshold=following)
+    resumed = sweep[sweep["threshold"] <= following + 1e-9].tail(1).assign(threshold=following)
     added = pd.DataFrame([{"result": name, "threshold": threshold, **scores}])
-    rows = pd.concat([added.filter(own.columns), own, resumed]).drop_duplicates("threshold")
+    rows = pd.concat([added.filter(sweep.columns), sweep, resumed]).drop_duplicates("threshold")
     rest = sweeps[sweeps["result"] != name]
     study.tables["sweeps"] = pd.concat([rest, rows.sort_values("threshold")], ignore_index=True)
     return step

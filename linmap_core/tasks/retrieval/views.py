@@ -30,7 +30,8 @@ class Way(Record):
 
 @dataclass(frozen=True)
 class Setting(Record):
-    """
+    """How a retrieval study was set up.
+
     pairs: how many documents the scored maps were fitted on.
     judged: False where the new model's own top ten stand in for judgements.
     converts: the way that was asked for, if any.

@@ -17,7 +17,7 @@ from linmap_core.ui.controls import choice
 from linmap_core.ui.widgets import as_typed, chart
 
 # From a mapped and a native selection to the number of pairs of each change.
-Counter = Callable[[Selection, Selection], Mapping[str, int]]
+CountChanges = Callable[[Selection, Selection], Mapping[str, int]]
 
 
 def pick_map(study: Study, among: Sequence[str]) -> Selection | None:
@@ -30,7 +30,7 @@ def pick_map(study: Study, among: Sequence[str]) -> Selection | None:
     return selection.pick(study, names, "Map", width=300, label_visibility="collapsed")
 
 
-def bars(mapped: Selection, count: Counter, about: str = "") -> tuple[Selection, str]:
+def bars(mapped: Selection, count: CountChanges, about: str = "") -> tuple[Selection, str]:
     """Draw the sentence and the bars. Give the chosen bar's native selection, and its change.
 
     With gold labels the changes are `CHANGES`. Without, the task names its own.

@@ -33,7 +33,8 @@ _METHODS = {
 
 @dataclass(frozen=True)
 class Colouring:
-    """
+    """A way to colour the points.
+
     groups: gives each item's group, indexed like the items. Its argument is the selection that a
         panel shows, or None for a space that has no result.
     named_by_words: whether a group is called by its commonest word, as a cluster with an id is.
@@ -66,7 +67,7 @@ def render(study: Study, colourings: dict[str, Colouring] | None = None) -> None
         space = _pick_space(selected)
         colour = choice("Colour", colourings, "colour", width=170)
         method = switch("Method", list(_METHODS), "projection")
-        dimensions = int(switch("Dimensions", ["2D", "3D"], "dimensions")[0])
+        dimensions = 3 if switch("Dimensions", ["2D", "3D"], "dimensions") == "3D" else 2
         query = text_box("Search", "search", placeholder="A word")
     colouring, spaces = colourings[colour], layouts.panel_spaces(study, space)
     if method == "UMAP" and not _umap_is_ready(study, list(spaces.values()), dimensions, figure):

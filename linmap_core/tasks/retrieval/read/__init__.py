@@ -65,9 +65,11 @@ def _of_vectors(
             f"There are no documents. Give a table, a folder or one of {', '.join(NAMES)}. Only "
             "two --vectors need none."
         )
-    parts, most = [], max(map(len, vectors.values()))
-    for part, what in enumerate(("document", "query")[:most]):
-        file, rows = leader([files[part] for files in vectors.values() if len(files) == most])
+    # A model has a file of documents, and may have a second one of queries.
+    with_queries = [files for files in vectors.values() if len(files) == 2]
+    parts = []
+    for part, what in enumerate(["document", "query"] if with_queries else ["document"]):
+        file, rows = leader([files[part] for files in with_queries or vectors.values()])
         ids = file.ids or file.words or [str(row + 1) for row in range(rows.count)]
         check_ids(file, ids)
         parts.append((pd.DataFrame({"id": ids, "text": [f"{what} {id_}" for id_ in ids]}), rows))
