@@ -5,7 +5,6 @@ import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 
-from linmap_core.errors import without_text
 from linmap_core.inputs.registry import DATA_SETS
 from linmap_core.plots.paper_plots import PaperParts
 from linmap_core.plots.tables import latex_text
@@ -26,13 +25,13 @@ _MAP_NAMES = {
 
 
 def methods(study: Study, parts: PaperParts, text: bool) -> tuple[str, str]:
-    """The paragraph, under comments with the command and the study's notes, and its BibTeX."""
+    """The paragraph and its BibTeX. Comments give the command and, with `text`, the notes."""
     sentences = [*_data(study), *_spaces(study), *_maps(study), *parts.methods]
     sentences += [*_evaluation(study, parts), *study.caveats]
     paragraph = " ".join(filter(None, sentences))
     cited = dict.fromkeys(_CITATION.findall(paragraph))
     latex = _CITATION.sub(r"~\\cite{\1}", latex_text(paragraph))
-    notes = [note if text else without_text(note) for note in study.notes]
+    notes = study.notes if text else []
     comments = [
         textwrap.fill(comment, 98, initial_indent="% ", subsequent_indent="%   ")
         for comment in (f"Made by: {study.command}", *(f"Note: {note}" for note in notes))

@@ -180,7 +180,7 @@ def _thresholds(figure: Figure, plot: Plot) -> tuple[float, float, Styles]:
                 # The markers are staggered, since two baselines may have one score.
                 marked = (0.03 + 0.05 * order, 0.4)
                 ax.plot(
-                    np.linspace(*level["threshold"], 99),
+                    np.linspace(level["threshold"].min(), level["threshold"].max(), 99),
                     np.full(99, level["score"].iloc[0]),
                     markevery=marked,
                     markersize=4.5,
@@ -307,7 +307,7 @@ def _add_legend(figure: Figure, styles: Styles, width: float, **place: Any) -> f
         return 0
     names = [_wrapped(name, width - 1.5) for name in styles]
     columns = max(1, int(width * _LETTERS_A_CM // (max(map(len, names)) + 6)))
-    plain = {"linewidth": 1, "markersize": 4.5, "markeredgewidth": 0}
+    plain: dict[str, Any] = {"linewidth": 1, "markersize": 4.5, "markeredgewidth": 0}
     figure.legend(
         [Line2D([], [], **plain | style) for style in styles.values()],
         names,

@@ -165,7 +165,7 @@ def test_the_folder_has_the_thesiss_table_cites_what_it_uses_and_compiles(study,
     assert table["0.75 MUC R"].to_dict() == shown["MUC R"].to_dict()
     assert pd.read_csv(tmp_path / "errors.csv")["count"].sum() == len(study.errors(RESULT, 0.6))
     methods = (tmp_path / "methods.tex").read_text("utf-8")
-    assert study.embeddings["MPNet"].space.revision[:8] in methods
+    assert study.embeddings["BERT-base"].space.revision[:8] in methods
     entries = re.findall(r"@\w+\{(\w+),", (tmp_path / "references.bib").read_text("utf-8"))
     assert entries == re.findall(r"\\cite\{(\w+)\}", methods) == ["muc", "bcubed", "ceaf", "lea"]
     if shutil.which("pdflatex"):
