@@ -14,6 +14,7 @@ from hypothesis import HealthCheck, settings
 
 from linmap_core.cli import main
 from linmap_core.tasks.runs import run_task
+from tests.encoders.server import EmbeddingServer
 from tests.samples import RUNS, write_samples
 
 os.environ["HF_HUB_OFFLINE"] = "1"
@@ -150,6 +151,16 @@ def fresh_study(sample_folder):
         return study
 
     return made
+
+
+@pytest.fixture
+def server(monkeypatch):
+    """An OpenAI-compatible server on loopback. No real key is in the environment."""
+    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+    monkeypatch.delenv("OPENAI_BASE_URL", raising=False)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with EmbeddingServer() as running:
+        yield running
 
 
 @dataclass

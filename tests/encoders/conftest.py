@@ -5,7 +5,6 @@ from pathlib import Path
 import pytest
 
 from linmap_core.context import within
-from tests.encoders.server import EmbeddingServer
 
 
 @pytest.fixture
@@ -95,13 +94,3 @@ def hub(tmp_path, monkeypatch):
         return snapshot
 
     return commit
-
-
-@pytest.fixture
-def server(monkeypatch):
-    """An OpenAI-compatible server on loopback. No real key is in the environment."""
-    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
-    monkeypatch.delenv("OPENAI_BASE_URL", raising=False)
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    with EmbeddingServer() as running:
-        yield running

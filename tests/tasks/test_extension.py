@@ -12,7 +12,6 @@ import pytest
 import linmap
 from linmap_core.encoders import interface
 from tests.conftest import ROOT
-from tests.encoders.server import EmbeddingServer
 
 QUICK = {"features": ["ed", "ed-b"], "classifiers": ["logistic"], "languages": ["ipa", "ipa"]}
 # task: (its sample, its other options)
@@ -128,14 +127,6 @@ def test_an_index_keeps_its_queries_and_judgements_or_its_stand_ins(is_judged, t
     linmap.run("retrieval", documents, models=old, **given).save(tmp_path / "a.linmap")
     whole = linmap.run("retrieval", documents, models=old | new, **given)
     assert_same_scores(linmap.run("retrieval", tmp_path / "a.linmap", models=new), whole)
-
-
-@pytest.fixture
-def server(monkeypatch):
-    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    with EmbeddingServer() as running:
-        yield running
 
 
 def test_a_stored_endpoint_is_never_called(server):
