@@ -42,7 +42,8 @@ def write_study(study: Mapping[str, Any], path: Path) -> None:
 
         def put_array(array: Array) -> dict[str, str]:
             """Equal arrays, as in the two directions of a shared map, are written once."""
-            content = array.shape, array.dtype, hashlib.sha256(np.ascontiguousarray(array)).digest()
+            digest = hashlib.sha256(np.ascontiguousarray(array).data).digest()
+            content = array.shape, array.dtype, digest
             if content not in written:
                 written[content] = f"arrays/{len(archive.filelist)}.npy"
                 with archive.open(written[content], "w", force_zip64=True) as member:
@@ -137,8 +138,8 @@ def _note(stored: str | list[str]) -> Note:
 
 
 def _presentation(stored: dict[str, Any]) -> Presentation:
-    slider = Slider(**stored["slider"]) if stored.get("slider") else None
-    return Presentation(**stored | {"slider": slider})
+    slider = stored.pop("slider", None)
+    return Presentation(**stored, slider=Slider(**slider) if slider else None)
 
 
 def _narrowest(array: Array) -> Array:

@@ -126,6 +126,7 @@ def texts_in(study: Study, models: Sequence[str]) -> Texts:
     if "translation" in rows and study.settings.get("models"):
         prefix = f"{parse_model(models[0]).name} "
         languages = [name.removeprefix(prefix) for name in study.embeddings]
+    # Only a comparison can lack texts, so another task's study does not say.
     has_text = study.extras.get("has_text", True)
     return Texts(
         study.title, rows, tuple(study.credits), (languages[0], languages[1]), has_text=has_text

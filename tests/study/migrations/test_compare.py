@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 
+import linmap
 from linmap_core.study import Selection, open_study
 from linmap_core.study.views import JudgedPairs
 from linmap_core.tasks.registry import errors_of, predictions_of
@@ -26,3 +27,9 @@ def test_an_old_comparison_by_a_dictionary_has_its_translations():
     assert firsts["correct"].mean() == pytest.approx(selection.result.scores["csls_precision1"])
     assert selection.study.tables["items"]["label"][firsts["item"]].tolist() == [*firsts["word"]]
     assert selection.study.winner("mapped").basis == "chosen on dev"
+
+
+def test_an_old_comparison_of_bare_vectors_gives_no_model_its_row_numbers_as_texts():
+    assert open_study(RELEASE / "compare.linmap").extras["has_text"]
+    with pytest.raises(linmap.InputError, match="vectors with no texts"):
+        linmap.run("compare", Path(__file__).with_name("compare-vectors.linmap"), models=["minilm"])
