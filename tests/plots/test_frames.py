@@ -44,3 +44,9 @@ def test_a_projection_is_scikit_learns_but_for_a_turn_and_a_scale(study):
 def test_a_result_that_lacks_a_frame_is_refused_with_those_that_have_it(study):
     with pytest.raises(linmap.InputError, match=r"singletons has no errors\. Choose from: MiniLM"):
         study.errors("singletons")
+
+
+def test_the_figures_count_the_errors_that_the_frame_lists():
+    study = linmap.open_study("demo-compare")
+    titles = [note.text for note in linmap.figures(study)["errors"].layout.annotations]
+    assert f"<b>Not retrieved: {len(study.errors()):,}</b>" in titles

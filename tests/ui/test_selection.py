@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 import streamlit as st
 
+from linmap_core.evaluation.winners import Winner
 from linmap_core.study import open_study
 from linmap_core.ui import selection
 
@@ -54,3 +55,11 @@ def test_nonsense_in_the_address_falls_back_to_the_opening_view(address, text):
     address |= dict.fromkeys(("grid", "source", "target", "result", "t", "item"), text)
     found = selection.current(STUDY)
     assert (found.name, found.picked, found.item) == (opening.name, None, None)
+
+
+def test_a_link_to_a_grid_opens_on_its_leading_map(address):
+    study = open_study(Path(__file__).parents[1] / "release" / "format_2" / "compare.linmap")
+    for leader in [result for result in study.results if result.kind == "mapped"]:
+        study.primary = Winner(leader.name)
+        address["grid"] = leader.method
+        assert selection.current(study).name == leader.name
