@@ -67,7 +67,8 @@ def _maps(study: Study) -> Iterator[str]:
         if steps := params[0].get("steps"):
             sentence += f", after the steps {', '.join(steps)}"
         if method == "ridge":
-            low, high = (f"{end(p['alpha'] for p in params):.3g}" for end in (min, max))
+            alphas = sorted(float(f"{p['alpha']:.3g}") for p in params)
+            low, high = f"{alphas[0]:,g}", f"{alphas[-1]:,g}"
             sentence += f", at λ = {low}" if low == high else f", at λ from {low} to {high}"
             sentence += ", chosen by cross-validation" if study.rules.tunes else ""
         yield f"{sentence}."

@@ -26,7 +26,8 @@ def paper(selection: Selection, text: bool) -> PaperParts:
     study, tables = selection.study, {}
     has_gold = Mentions.of(study).has_gold
     if has_gold and sweep_names(study):
-        tables["muc-b3"] = "B³ and MUC at three fixed thresholds.", thesis_table(study)
+        caption = "B³ and MUC at three fixed thresholds. The baselines keep their reported scores."
+        tables["muc-b3"] = caption, thesis_table(study)
     if text and selection.sweep is not None:
         clusters = cluster_table(study, predicted_clusters(selection)).head(_EXAMPLE_CLUSTERS)
         tables["clusters"] = f"The largest clusters of {selection.title}.", clusters
