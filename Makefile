@@ -33,11 +33,11 @@ bench: .venv/.dev-installed chromium
 	$(BIN)/python -m benchmarks $(ARGS)
 
 demo: .venv/.installed
-	$(BIN)/linmap coref demo --models minilm-l6,minilm-l12,bert-base --compact --out data/studies/coref.linmap
-	$(BIN)/linmap cognates demo --compact --out data/studies/cognates.linmap
-	$(BIN)/linmap change demo --compact --out data/studies/change.linmap
-	$(BIN)/linmap compare demo --models minilm-l6,distilgpt2 --maps ridge,orthogonal,cca,mlp --layers --compact --out data/studies/compare.linmap
-	$(BIN)/linmap retrieval demo --compact --out data/studies/retrieval.linmap
+	$(BIN)/linmap coref demo --models minilm-l6,minilm-l12,bert-base --compact --force --out data/studies/coref.linmap
+	$(BIN)/linmap cognates demo --compact --force --out data/studies/cognates.linmap
+	$(BIN)/linmap change demo --compact --force --out data/studies/change.linmap
+	$(BIN)/linmap compare demo --models minilm-l6,distilgpt2 --maps ridge,orthogonal,cca,mlp --layers --compact --force --out data/studies/compare.linmap
+	$(BIN)/linmap retrieval demo --compact --force --out data/studies/retrieval.linmap
 	$(BIN)/python -m linmap_core.diagnostics.layouts data/studies/*.linmap
 
 reference: .venv/.installed

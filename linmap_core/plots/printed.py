@@ -1,11 +1,12 @@
 """A `Plot`, drawn by seaborn at the width of a paper's column.
 
-Nothing here uses pyplot or sets `rcParams`, since the dashboard draws in many threads. Whatever
+Nothing here draws through pyplot or `rcParams`, since the dashboard draws in many threads. Whatever
 has a colour also has its own dashes or marker, so that it can be told apart in grey.
 """
 
 import io
 import textwrap
+import threading
 from collections.abc import Mapping, Sequence
 from functools import cache
 from itertools import cycle
@@ -14,6 +15,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import seaborn as sns
+from matplotlib import rc_context
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 from matplotlib.ft2font import FT2Font
@@ -34,6 +36,8 @@ _DASHES = ("", (4, 1.5), (1, 1), (5, 1, 1, 1), (2, 2.5), (5, 1, 1, 1, 1, 1), (8,
 _MARKERS = ("o", "X", "^", "s", "D", "v", "P", "*", "<", ">")
 _CUT: dict[str, Any] = {"color": "black", "linewidth": 0.6}
 _PALE, _BELOW = "#D2D2D2", "outside lower center"
+# The type of font can be set only in matplotlib's global settings, so figures are saved in turn.
+_SAVING = threading.Lock()
 # By a series' name, the arguments of the `Line2D` that stands for it.
 Styles = Mapping[str, dict[str, Any]]
 
@@ -42,6 +46,11 @@ class PrintedFigure(Figure):
     """A figure that keeps its `numbers`, and shows itself in a notebook."""
 
     numbers: pd.DataFrame
+
+    def savefig(self, *arguments: Any, **settings: Any) -> None:
+        """As matplotlib's, but with TrueType fonts, since publishers refuse its default, Type 3."""
+        with _SAVING, rc_context({"pdf.fonttype": 42, "ps.fonttype": 42}):
+            super().savefig(*arguments, **settings)
 
     def to_bytes(self, file_format: str) -> bytes:
         self.savefig(file := io.BytesIO(), format=file_format, dpi=300)
