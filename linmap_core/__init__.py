@@ -1,3 +1,3 @@
 """The implementation of linmap. Notebooks import the `linmap` package instead."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"

@@ -1,4 +1,4 @@
-"""How large and how deep an input may be. docs/inputs.md states the same figures."""
+"""How large and how deep an input may be. docs/formats.md states the same figures."""
 
 from linmap_core.errors import InputError
 

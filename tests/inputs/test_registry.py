@@ -15,7 +15,7 @@ from linmap_core.inputs.archives import members
 from linmap_core.inputs.registry import DATA_SETS, Pinned, Repacked
 from linmap_core.inputs.text import read_text
 
-DOCS = Path(__file__).parents[2] / "docs" / "inputs.md"
+DOCS = Path(__file__).parents[2] / "docs" / "formats.md"
 COMMIT = "abcd" * 10
 
 
