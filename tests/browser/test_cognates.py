@@ -15,7 +15,9 @@ DEMO = "demo-cognates"
 
 def click(dashboard, selector, number):
     page = dashboard.page
-    box = page.locator(selector).nth(number).bounding_box()
+    mark = page.locator(selector).nth(number)
+    mark.scroll_into_view_if_needed()
+    box = mark.bounding_box()
     click_mark(page, box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
 
 
@@ -38,6 +40,7 @@ def test_a_point_shows_its_weights_and_leads_to_its_mistakes(dashboard):
     link = page.get_by_role("link", name="The pairs that ped (logistic) gets wrong")
     expect(link).to_be_visible()
     expect(page.locator(".st-key-chart_weights .ytick")).to_have_count(6)
+    expect(link).to_be_in_viewport()
     link.click()
     expect(page.get_by_text("Going from ed (logistic) to ped (logistic) fixes")).to_be_visible()
     dashboard.select("To", "chosen in the folds")

@@ -21,6 +21,10 @@ _DIRECTIONS = (
 )
 _WITH_INTERVAL = "F1 with interval"
 _MEASURES = {_WITH_INTERVAL: "f1", "F1": "f1", "Precision": "precision", "Recall": "recall"}
+# The chart is taller than the window, so the weights stay in sight beside whichever row is clicked.
+_STYLE = """<style>[data-testid="stColumn"]:has(.st-key-chart_weights) {
+  position: sticky; top: 1rem; align-self: flex-start;
+}</style>"""
 
 
 def render(study: Study) -> None:
@@ -29,6 +33,7 @@ def render(study: Study) -> None:
     direction = switch(
         "Direction", ablations.directions, "direction", format_func=as_typed, help=_DIRECTIONS
     )
+    st.html(_STYLE)
     left, right = st.columns([11, 9], gap="medium")
     with right:
         names = [result.name for result in study.results if result.kind == "learned"]
