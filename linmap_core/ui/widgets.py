@@ -120,7 +120,7 @@ def table(
     on_pick: Callable[[int], None] | None = None,
     picked: int | None = None,
     **settings: Any,
-) -> Any:
+) -> None:
     """A click on a row passes its position to `on_pick`, and the row at `picked` is ticked.
 
     `settings` go to `st.dataframe`.
@@ -142,9 +142,8 @@ def table(
     }
     settings["column_config"] = formats | settings.get("column_config", {})
     with st.container(gap="xxsmall"):
-        selection = st.dataframe(frame, hide_index=True, placeholder="", key=key, **settings)
+        st.dataframe(frame, hide_index=True, placeholder="", key=key, **settings)
         table_downloads(frame, name, caption)
-    return selection
 
 
 def table_downloads(
