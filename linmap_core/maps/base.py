@@ -21,7 +21,7 @@ from linmap_core.maps.steps import Preparation
 from linmap_core.spaces import Array, Embeddings, Space
 
 # A map's arrays by name, and the values that it chose for its parameters.
-Learned = tuple[dict[str, Array], dict[str, Any]]
+Learned = tuple[dict[str, Any], dict[str, Any]]
 Vectors = ArrayLike | ReusedRows
 # What a map can be fitted for: converting a stored index, or the queries that search one.
 PURPOSES = ("index", "queries")
@@ -83,9 +83,18 @@ class Map(TransformerMixin, RegressorMixin, BaseEstimator):
         return self
 
     def fit_many(
-        self, X: Vectors, ys: Sequence[Vectors], groups: ArrayLike | None = None
+        self,
+        X: Vectors,
+        ys: Sequence[Vectors],
+        groups: ArrayLike | None = None,
+        *,
+        factored: bool = False,
     ) -> list[Self]:
-        """One fitted copy for each target in `ys`. The work on the source is done once."""
+        """One fitted copy for each target in `ys`. The work on the source is done once.
+
+        factored: weights that were solved in the span of few rows stay as factors. That is quicker
+            for a map that is scored once and dropped, but it holds on to the rows.
+        """
         groups = None if groups is None else np.asarray(groups)
         sides = [side if isinstance(side, ReusedRows) else ReusedRows(side) for side in (X, *ys)]
         given = [side.vectors for side in sides]
@@ -97,6 +106,7 @@ class Map(TransformerMixin, RegressorMixin, BaseEstimator):
         maps = []
         for y, target, (arrays, tuned) in zip(given[1:], targets, learned, strict=True):
             widths = np.array([source.width, target.width])
+            arrays = arrays if factored else _multiplied_out(arrays)
             steps, profiles = (source.prepare, target.prepare), (source.profile, target.profile)
             state = _state(arrays, widths, steps, profiles)
             fitted = clone(self).restore(state, _space(given[0]), _space(y))
@@ -188,7 +198,8 @@ class Map(TransformerMixin, RegressorMixin, BaseEstimator):
         check_is_fitted(self)
         widths = np.array([self.n_features_in_, self.n_features_out_])
         steps = self.source_steps_, self.target_steps_
-        return _state(self.arrays_, widths, steps, (self.source_profile_, self.target_profile_))
+        profiles = self.source_profile_, self.target_profile_
+        return _state(_multiplied_out(self.arrays_), widths, steps, profiles)
 
     def restore(
         self, state: Mapping[str, Array], source: Space | None, target: Space | None
@@ -243,6 +254,10 @@ class Map(TransformerMixin, RegressorMixin, BaseEstimator):
 
 def _space(vectors: ArrayLike) -> Space | None:
     return vectors.space if isinstance(vectors, Embeddings) else None
+
+
+def _multiplied_out(arrays: Mapping[str, ArrayLike]) -> dict[str, Array]:
+    return {name: np.asarray(array) for name, array in arrays.items()}
 
 
 def _state(

@@ -1,13 +1,13 @@
 """Canonical correlation analysis: W = W_s · W_t⁻¹."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
 from linmap_core.errors import InputError
-from linmap_core.maps.linear import LinearMap
-from linmap_core.maps.rows import TrainingRows, from_spans
+from linmap_core.maps.linear import LinearMap, Solution
+from linmap_core.maps.rows import TrainingRows
+from linmap_core.maps.spans import from_spans
 from linmap_core.maps.steps import shrunk
 from linmap_core.spaces import Array
 
@@ -30,10 +30,10 @@ class CCAMap(LinearMap):
 
     def _solve(
         self, source: TrainingRows, targets: list[TrainingRows], groups: Array | None
-    ) -> list[tuple[Array, dict[str, Any]]]:
+    ) -> list[Solution]:
         source_axes, source_spread = principal_axes(source, self.shrinkage)
         whiten = source_axes / source_spread
-        solved: list[tuple[Array, dict[str, Any]]] = []
+        solved: list[Solution] = []
         for target in targets:
             axes, spread = principal_axes(target, self.shrinkage)
             cross = whiten.T @ source.in_span.product(target.in_span) @ (axes / spread)

@@ -7,9 +7,12 @@ import numpy as np
 
 from linmap_core.maps.base import Learned, Map
 from linmap_core.maps.rows import TrainingRows
+from linmap_core.maps.spans import SpanWeights
 from linmap_core.maps.steps import narrowed
 from linmap_core.spaces import Array
 
+# Weights of shape (source width, target width), and the values that were chosen for parameters.
+Solution = tuple[Array | SpanWeights, dict[str, Any]]
 # What a map's state calls each part of the source's side, and the same part of the target's.
 _TARGET_NAMES = {
     "weights": "target_weights",
@@ -29,7 +32,7 @@ class LinearMap(Map):
     @property
     def weights_(self) -> Array:
         """Shape (source width, target width)."""
-        return self.arrays_["weights"]
+        return np.asarray(self.arrays_["weights"])
 
     @property
     def intercept_(self) -> Array:
@@ -38,21 +41,24 @@ class LinearMap(Map):
 
     def _solve(
         self, source: TrainingRows, targets: list[TrainingRows], groups: Array | None
-    ) -> list[tuple[Array, dict[str, Any]]]:
-        """For each target: weights of shape (source width, target width), and tuned values."""
+    ) -> list[Solution]:
+        """One for each target."""
         raise NotImplementedError
 
     def _learn(
         self, source: TrainingRows, targets: list[TrainingRows], groups: Array | None
     ) -> list[Learned]:
-        solved = self._solve(source, targets, groups)
-        return [
-            ({"weights": narrowed(w), "intercept": narrowed(target.mean - source.mean @ w)}, tuned)
-            for target, (w, tuned) in zip(targets, solved, strict=True)
-        ]
+        learned: list[Learned] = []
+        for target, (weights, tuned) in zip(
+            targets, self._solve(source, targets, groups), strict=True
+        ):
+            intercept = narrowed(target.mean - (source.mean[None] @ weights)[0])
+            kept = weights if isinstance(weights, SpanWeights) else narrowed(weights)
+            learned.append(({"weights": kept, "intercept": intercept}, tuned))
+        return learned
 
     def _apply(self, x: Array) -> Array:
-        mapped = x @ self.weights_
+        mapped = x @ self.arrays_["weights"]
         mapped += self.intercept_
         return np.asarray(mapped)
 

@@ -64,8 +64,8 @@ class MLPMap(Map):
         x = source[rows]
         learned: list[Learned] = []
         linear = RidgeMap(self.alpha)._solve(source, targets, groups)
-        for target, (weights, tuned) in zip(targets, linear, strict=True):
-            y, epochs = target[rows], self.epochs
+        for target, (solved, tuned) in zip(targets, linear, strict=True):
+            y, weights, epochs = target[rows], np.asarray(solved), self.epochs
             if epochs is None:
                 epochs = self._best_epochs(x, y, held, tuned["alpha"], seed)
             w1, b1, w2, b2 = next(islice(self._train(x, y - x @ weights, seed), epochs, None))

@@ -1,12 +1,14 @@
 """Orthogonal Procrustes: W = UVᵀ, where XᵀY = UΣVᵀ."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from linmap_core.maps.linear import LinearMap
-from linmap_core.maps.rows import TrainingRows, from_spans
+from linmap_core.maps.linear import LinearMap, Solution
+from linmap_core.maps.rows import TrainingRows
+from linmap_core.maps.spans import from_spans
+from linmap_core.maps.steps import narrowed
 from linmap_core.spaces import Array
 
 
@@ -28,33 +30,29 @@ class OrthogonalMap(LinearMap):
 
     def _solve(
         self, source: TrainingRows, targets: list[TrainingRows], groups: Array | None
-    ) -> list[tuple[Array, dict[str, Any]]]:
+    ) -> list[Solution]:
         x = source.in_span
         gram = x.product(x) if self.rescale else None
-        solved: list[tuple[Array, dict[str, Any]]] = []
+        solved: list[Solution] = []
         for target in targets:
             u, sigma, vt = np.linalg.svd(x.product(target.in_span), full_matrices=False)
-            rotation = u @ vt
-            if source.is_wide and target.is_wide:
-                rotation = _completed(rotation, source.width, target.width)
             kept = 0.0 if gram is None else float(((gram @ u) * u).sum())
-            factor = sigma.sum() / kept if kept > 0 else 1
-            solved.append((factor * from_spans(rotation, source, target), {}))
+            factor = sigma.sum() / kept if kept > 0 else 1.0
+            beyond = _beyond_the_spans(source, target, factor)
+            solved.append((from_spans(factor * u @ vt, source, target, beyond), {}))
         return solved
 
 
-def _completed(rotation: Array, source_width: int, target_width: int) -> Array:
-    """A rotation between the spans of the rows, extended to one between the whole spaces.
+def _beyond_the_spans(source: TrainingRows, target: TrainingRows, scale: float) -> csr_array | None:
+    """What extends a rotation between the spans of the rows to one between the whole spaces.
 
     The rows say nothing of the other directions. They are paired at random, since pairing them in
     order would leave them nearly in place, and so flatter a map between two related models.
     """
-    known, random = len(rotation), np.random.default_rng(0)
-    count = min(source_width, target_width) - known
-    rows, columns = (
-        known + random.permutation(width - known)[:count] for width in (source_width, target_width)
-    )
-    whole = np.zeros((source_width, target_width))
-    whole[:known, :known] = rotation
-    whole[rows, columns] = random.choice([-1, 1], count)
-    return whole
+    if not (source.is_wide and target.is_wide):
+        return None
+    random = np.random.default_rng(0)
+    shape = source.width - len(source), target.width - len(target)
+    rows, columns = (random.permutation(width)[: min(shape)] for width in shape)
+    signs = random.choice([-1, 1], min(shape))
+    return csr_array((narrowed(scale * signs), (rows, columns)), shape)

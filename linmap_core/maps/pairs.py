@@ -66,7 +66,8 @@ def shuffled_maps(fitted: "Map", source: "Vectors", target: "Vectors", seed: int
     count, random = len(np.asarray(rows.vectors)), np.random.default_rng(seed)
     shuffles = [rows.shuffled(random.permutation(count)) for _ in range(CONTROL_DRAWS)]
     with within(notes=[]):
-        return make_map(fitted.method, **fitted.fitted_params()).fit_many(source, shuffles)
+        blank = make_map(fitted.method, **fitted.fitted_params())
+        return blank.fit_many(source, shuffles, factored=True)
 
 
 def _gather(embeddings: Embeddings, rows: Array) -> Embeddings:

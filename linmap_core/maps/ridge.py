@@ -8,8 +8,9 @@ import numpy as np
 
 from linmap_core.errors import InputError
 from linmap_core.evaluation.splits import folds_by_group
-from linmap_core.maps.linear import LinearMap
-from linmap_core.maps.rows import TrainingRows, from_spans
+from linmap_core.maps.linear import LinearMap, Solution
+from linmap_core.maps.rows import TrainingRows
+from linmap_core.maps.spans import SpanWeights, from_spans
 from linmap_core.maps.steps import chunks
 from linmap_core.spaces import Array
 
@@ -51,7 +52,7 @@ class RidgeMap(LinearMap):
 
     def _solve(
         self, source: TrainingRows, targets: list[TrainingRows], groups: Array | None
-    ) -> list[tuple[Array, dict[str, Any]]]:
+    ) -> list[Solution]:
         if self.alpha is not None and not self.alpha >= 0:
             raise InputError(f"λ must be 0 or more, not {self.alpha}.")
         folds = np.zeros(len(source), int)
@@ -131,7 +132,7 @@ class _FewRows:
         self.source, self.targets, self.folds, self.centred = source, targets, folds, centred
         self.spectrum = source.in_span.spectrum
 
-    def weights(self, target: int, inverse: Array) -> Array:
+    def weights(self, target: int, inverse: Array) -> Array | SpanWeights:
         """W for one target, given (XᵀX + λI)⁻¹ in the span."""
         y = self.targets[target]
         return from_spans(inverse @ self.source.in_span.product(y.in_span), self.source, y)

@@ -108,6 +108,13 @@ class TrainingRows:
 
     def from_span(self, matrix: Array) -> Array:
         """Q · `matrix`, whose missing rows count as zeros. Shape (width, the matrix's columns)."""
+        return self._reflected(matrix, "N")
+
+    def to_span(self, matrix: Array) -> Array:
+        """Qᵀ · `matrix`. The rows past the width of `in_span` lie outside the span."""
+        return self._reflected(matrix, "T")
+
+    def _reflected(self, matrix: Array, transposed: str) -> Array:
         if not self.is_wide:
             return matrix
         # This is most of a wide fit's work. Weights are kept in single precision, which halves it.
@@ -115,15 +122,8 @@ class TrainingRows:
         padded = np.zeros((self.width, matrix.shape[1]), matrix.dtype, order="F")
         padded[: len(matrix)] = matrix
         multiply = lapack.get_lapack_funcs("gemqrt", [padded])
-        return np.asarray(multiply(*self._reflections, padded, overwrite_c=True)[0])
-
-
-def from_spans(weights: Array, source: TrainingRows, target: TrainingRows) -> Array:
-    """Weights between the two `in_span` as weights of shape (source width, target width).
-
-    Any further rows and columns of `weights` join the directions outside the spans.
-    """
-    return source.from_span(target.from_span(weights.T).T)
+        product, _ = multiply(*self._reflections, padded, trans=transposed, overwrite_c=True)
+        return np.asarray(product)
 
 
 @dataclass(frozen=True, eq=False)

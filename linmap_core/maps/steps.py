@@ -19,8 +19,9 @@ def chunks(rows: int) -> Iterator[slice]:
 
 def narrowed(array: Array) -> Array:
     """In single precision, unless its scale lies too near the ends of that range."""
-    largest = float(np.abs(array).max(initial=0))
-    return array.astype(np.float32 if largest == 0 or 1e-30 < largest < 1e30 else np.float64)
+    largest = max(float(array.max(initial=0)), -float(array.min(initial=0)))
+    is_moderate = largest == 0 or 1e-30 < largest < 1e30
+    return array.astype(np.float32 if is_moderate else np.float64, copy=False)
 
 
 def shrunk(values: Array, width: int, rows: int, shrinkage: float | None) -> Array:

@@ -76,3 +76,17 @@ def test_shuffled_maps_keep_the_tuned_parameters_and_learn_nothing():
     assert {control.alpha_ for control in controls} == {fitted.alpha_}
     scores = {control.score(x, y) for control in controls}
     assert len(scores) == CONTROL_DRAWS and max(scores) < 0.2 < 0.8 < fitted.score(x, y)
+
+
+@pytest.mark.parametrize("method", ["ridge", "orthogonal", "cca"])
+@given(st.integers(3, 20), widths, widths, st.sampled_from([1, 40]))
+def test_a_factored_map_is_the_same_map_on_new_rows_and_when_stored(
+    method, count, width, target_width, new_rows
+):
+    x, y = pairs(count, width, target_width)
+    new = np.random.default_rng(2).normal(size=(new_rows, width))
+    whole = make_map(method).fit(x, y)
+    [factored] = make_map(method).fit_many(x, [y], factored=True)
+    expected = new @ whole.weights_ + whole.intercept_
+    assert factored.transform_unchecked(new) == pytest.approx(expected, rel=1e-4, abs=1e-3)
+    assert factored.to_bytes() == whole.to_bytes()

@@ -119,7 +119,8 @@ def fit_in_folds(recipes: Sequence[Recipe], folds: Folds, old: Side, new: Side) 
         pair = ReusedRows(old.documents[rows]), ReusedRows(new.documents[rows])
         for recipe, earlier in zip(recipes, maps, strict=True):
             params = earlier[0].fitted_params() if earlier else recipe.params
-            earlier.append(make_map(recipe.method, **params).fit(*recipe.ends(*pair)))
+            source, target = recipe.ends(*pair)
+            earlier += make_map(recipe.method, **params).fit_many(source, [target], factored=True)
     return [
         FoldedMap(recipe, folds, fitted, old, new)
         for recipe, fitted in zip(recipes, maps, strict=True)
