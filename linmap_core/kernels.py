@@ -14,6 +14,13 @@ PLAIN_STEPS = 200_000
 _steps_taken = 0
 
 
+def expect(steps: int) -> None:
+    """Announce many small calls. If they add up to enough, even the first one is compiled."""
+    global _steps_taken
+    if steps > PLAIN_STEPS:
+        _steps_taken += steps
+
+
 def kernel(loop: Loop, steps: int, *calls: Callable[..., Any]) -> Loop:
     """`loop`, for work of about `steps` turns. `calls` are the functions that it calls."""
     global _steps_taken

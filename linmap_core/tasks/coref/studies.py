@@ -5,8 +5,10 @@ from itertools import permutations
 
 import pandas as pd
 
+from linmap_core import kernels
 from linmap_core.context import track
 from linmap_core.encoders import parse_model, resolve_device
+from linmap_core.evaluation.comparison import CONTROL_DRAWS
 from linmap_core.spaces import Array, Embeddings, by_name
 from linmap_core.study import MapRecord, Study
 from linmap_core.study.records import Presentation, Slider
@@ -130,6 +132,8 @@ def _scored(data: RunData, spaces: Spaces, fitted: FittedMethod) -> Evaluator:
         data.items["mapped"] = mapping.mapped_half(data.items, data.options.seed)
     evaluator = Evaluator(data.items, data.options, fitted.thresholds)
     results, natives = Results(evaluator, _clusterings(data)), spaces.natives
+    # Each map and each draw of its control sweeps the dev mentions, about once for each of them.
+    kernels.expect(len(fitted.maps) * CONTROL_DRAWS * len(fitted.thresholds.rows) ** 2)
     results.add_baselines()
     for name in track("Clustering", list(natives)):
         results.add_space(natives[name], "native" if name in spaces.frozen else "learned")
