@@ -12,6 +12,7 @@ import transformers
 
 from benchmarks import (
     analysis,
+    apply,
     compare,
     extraction,
     phonetic_distances,
@@ -20,6 +21,7 @@ from benchmarks import (
     search,
     slider,
     waits,
+    wide_maps,
 )
 from benchmarks.timing import Row
 from linmap_core.encoders import resolve_device
@@ -50,11 +52,14 @@ with tempfile.TemporaryDirectory() as scratch:
         "report": report.measure,
         "search": search.measure,
         "width": retrieval_width.measure,
+        "rotation": wide_maps.measure,
+        "apply": apply.measure,
         "compare": lambda: compare.measure(10, 5000),
         "compare-rows": lambda: compare.measure(3, 50_000),
         "chart": waits.first_chart,
         "visits": waits.first_visits,
         "small": waits.small_run,
+        "ecbplus": waits.first_result,
     }
     if unknown := set(given.rows) - set(rows):
         parser.error(f"there is no row {unknown.pop()!r}. Choose from: {', '.join(rows)}")

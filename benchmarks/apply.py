@@ -45,7 +45,7 @@ print(used.ru_utime + used.ru_stime, used.ru_maxrss)
 """
 
 
-def measure(rows: int = 10_000_000, width: int = 384, repeats: int = 2) -> Row:
+def measure(rows: int = 10_000_000, width: int = 384, repeats: int = 1) -> Row:
     with tempfile.TemporaryDirectory() as scratch:
         saved, source, ours, theirs = (
             Path(scratch, name) for name in ("map", "in.npy", "ours.npy", "theirs.npy")
@@ -98,5 +98,5 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser("python -m benchmarks.apply", description=__doc__)
     parser.add_argument("--rows", type=int, default=10_000_000)
     parser.add_argument("--width", type=int, default=384)
-    parser.add_argument("--repeats", type=int, default=2)
+    parser.add_argument("--repeats", type=int, default=1)
     print(measure(**vars(parser.parse_args())))

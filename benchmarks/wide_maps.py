@@ -26,7 +26,3 @@ def measure(pairs: int = 100, width: int = 3072) -> Row:
         "10×",
         agree(np.allclose(x @ ours, x @ theirs, atol=1e-3), "the mapped rows agree to 1e-3"),
     )
-
-
-if __name__ == "__main__":
-    print(measure())
