@@ -14,8 +14,11 @@ HERE = Path(__file__).parent
 INTERFACE = json.loads((HERE / "interface.json").read_text("utf-8"))
 # What the release gave on `tests.samples`, by the run, the result and the score.
 SCORES = json.loads((HERE / "scores.json").read_text("utf-8"))
-# By the run, parts of the names of results whose scores CHANGELOG.md says were corrected.
-CORRECTED = {}
+
+
+def is_corrected(run, name, key):
+    """CHANGELOG.md: retrieval's maps are fitted in folds, which changes what each has not seen."""
+    return run == "retrieval" and ("→" in name or key == "unseen_ndcg10")
 
 
 def flags(command):
@@ -63,12 +66,10 @@ def test_a_seeded_run_gives_the_released_scores(run, fresh_study):
     tolerance = 0.1 if run == "change" else 1e-4
     study = fresh_study(run)
     for name, released in SCORES[run].items():
-        if not any(part in name for part in CORRECTED.get(run, ())):
-            result = study.result(name)
-            now = result.scores | {"threshold": result.threshold}
-            if result.kind == "baseline":
-                # A baseline's mixed score only ever repeated its plain one.
-                released = {key: s for key, s in released.items() if key != "mixed_conll_f1"}
-            assert {key: now[key] for key in released} == pytest.approx(released, abs=tolerance), (
-                name
-            )
+        result = study.result(name)
+        now = result.scores | {"threshold": result.threshold}
+        kept = {key: score for key, score in released.items() if not is_corrected(run, name, key)}
+        if result.kind == "baseline":
+            # A baseline's mixed score only ever repeated its plain one.
+            kept.pop("mixed_conll_f1", None)
+        assert {key: now[key] for key in kept} == pytest.approx(kept, abs=tolerance), name
