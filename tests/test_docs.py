@@ -46,7 +46,7 @@ def test_the_tutorial_runs_and_holds_its_output(tiny_models, tmp_path, monkeypat
     exec("\n".join(cell.source for cell in code), {})
     assert {file.name for file in Path.cwd().iterdir()} == {"cosines.pdf", "news.linmap"}
     assert {output.output_type for cell in code for output in cell.outputs} == {"execute_result"}
-    for link in re.findall(r"\]\(([^)]*)\)", "".join(cell.source for cell in cells)):
+    for link in re.findall(r"\]\(([^)#]*)", "".join(cell.source for cell in cells)):
         assert (ROOT / "docs" / link).exists(), link
 
 

@@ -38,8 +38,6 @@ ALIASES = {
         "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     ),
 }
-# Any of a known model's three names, in any letter case, stands for it.
-_KNOWN = {name.lower(): names for alias, names in ALIASES.items() for name in (alias, *names)}
 _BEYOND_ENGLISH = (
     "labse",
     "mbert",
@@ -146,7 +144,7 @@ def parse_model(text: str) -> ModelSpec:
     if "url" in settings:
         name, source = model.rpartition("/")[2], model
     else:
-        name, source = _KNOWN.get(model.lower(), (Path(model).resolve().name, model))
+        name, source = _names_of(model)
     shown = [found[0] for found in _SETTING.finditer(text) if found[1] not in ("url", "key")]
     name += bare[match.end("model") :] + "".join(shown)
     layer = None if match["layer"] is None else int(match["layer"])
@@ -187,3 +185,11 @@ def _checked_url(url: str) -> str:
     if not is_whole:
         raise InputError("Give a server's whole address, such as [url=http://localhost:11434/v1].")
     return url.strip().rstrip("/").removesuffix("/embeddings")
+
+
+def _names_of(model: str) -> tuple[str, str]:
+    """Its short name and its source. Any of a known model's three names stands for it."""
+    for alias, (name, source) in ALIASES.items():
+        if model.lower() in (alias, name.lower(), source.lower()):
+            return name, source
+    return Path(model).resolve().name, model

@@ -70,12 +70,12 @@ def _kept(study: Study, mapped: Result, target: Result | None, key: str) -> str:
 def _subject(study: Study, mapped: Result) -> str:
     """What was mapped into what."""
     if not mapped.source:
-        parts = [f"{r.source} into {r.target}" for r in study.results if r.part_of == mapped.name]
+        parts = [result for result in study.results if result.part_of == mapped.name]
         if not parts:
             return mapped.name
-        others = f" and between {len(parts) - 1} more pairs" if len(parts) > 2 else ""
-        maps = parts[0] if others else " and ".join(parts)
-        return f"Mapping {maps}{others} ({mapped.name})"
+        *others, last = dict.fromkeys(end for part in parts for end in (part.source, part.target))
+        spaces = f"{', '.join(others)} and {last}"
+        return f"The {parts[0].method} map between {spaces} ({mapped.name})"
     # Asking the map's class whether it moves the target would import scikit-learn for Home.
     if mapped.method == "shared":
         return f"A space shared by {mapped.source} and {mapped.target}"

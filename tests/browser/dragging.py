@@ -11,7 +11,13 @@ def centre(locator):
 
 def click_mark(page, x, y):
     """Click on a Plotly chart, which takes a click only for the mark that it knows is hovered."""
-    page.mouse.move(x, y, steps=3)
+    # Plotly throttles hovering, so a pointer that crossed other marks may still be on one of those.
+    page.mouse.move(0, 0)
+    page.wait_for_function(
+        "() => [...document.querySelectorAll('.js-plotly-plot')].every(p => !p._hoverdata)"
+    )
+    page.mouse.move(x - 1, y)
+    page.mouse.move(x, y)
     page.wait_for_function(
         "() => [...document.querySelectorAll('.js-plotly-plot:hover')].some(p => p._hoverdata)"
     )

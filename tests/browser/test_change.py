@@ -92,9 +92,10 @@ def test_with_nothing_selected_the_slider_flags_the_words_of_the_finding(dashboa
 def test_the_words_that_home_names_lead_the_chart_and_the_report_and_can_be_found(
     dashboard, tmp_path
 ):
-    page = dashboard.open(study=DEMO)
-    top1 = page.get_by_role("heading", name="Top-1 retrieval is").inner_text().split()[-1][:-1]
-    expect(page.locator(".st-key-chart_survival .annotation").first).to_contain_text(top1)
+    page = dashboard.open(study=DEMO, home="As a table")
+    answer = page.get_by_role("heading", name="in Top-1 retrieval").inner_text()
+    top1 = re.search(r"scores ([\d.]+%?) in", answer)[1]
+    expect(page.locator(".st-key-chart_survival")).to_contain_text(top1)
     leaders = re.search(r"led by (.*?)\.", page.get_by_text("led by").inner_text())[1].split(", ")
     page.get_by_role("link", name="1. Semantic change").click()
     expect(page.locator(".st-key-chart_ranked .textpoint text")).to_contain_text(leaders)

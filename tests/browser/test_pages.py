@@ -92,8 +92,9 @@ def test_a_table_downloads_as_it_is_shown_and_with_the_paper_protocols_label(ser
     tab = visit(serve(Path(__file__).parents[1] / "release" / "coref-paper.linmap"))
     page = tab.open(home="As a table")
     table = downloaded(page.get_by_role("button", name="CSV"))
-    cells = page.locator("[role=gridcell][aria-colindex='3']").all_text_contents()
-    assert cells
+    column = page.locator("[role=gridcell][aria-colindex='3']")
+    expect(column.first).to_be_attached()
+    cells = column.all_text_contents()
     assert [*map(float, cells)] == table.iloc[: len(cells), 2].tolist()
     assert set(table["caveat"]) == {"Not held out: paper protocol"}
 

@@ -105,7 +105,7 @@ def _reported(selection: Selection) -> dict[str, Any]:
 def _link_totals(study: Study, links: pd.DataFrame) -> dict[str, Any]:
     """The kinds of link with their colours, and how many links the gold clusters need."""
     items = Items.of(study)
-    gold = [] if items.gold_clusters is None else items.gold_clusters[items.scored]
+    gold = [] if items.gold_clusters is None else list(items.gold_clusters[items.scored])
     kinds = [[kind, colour_of(kind)] for kind in links["kind"].cat.categories]
     return {"linkKinds": kinds, "goldLinks": len(gold) - len(set(gold))}
 
