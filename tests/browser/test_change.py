@@ -102,7 +102,7 @@ def test_the_words_that_home_names_lead_the_chart_and_the_report_and_can_be_foun
     assert page.locator(".st-key-chart_ranked .textpoint text").all_text_contents()[:3] == leaders
     page = dashboard.open("projections", study=DEMO, search=leaders[0])
     expect(page.get_by_text(f"1 item with {leaders[0]}")).to_be_visible()
-    expect(page.locator(".st-key-projection_0")).to_contain_text(leaders[0])
+    expect(page.locator(".st-key-chart_projection_0")).to_contain_text(leaders[0])
     linmap.export_html(linmap.open_study(DEMO), tmp_path / "report.html")
     page.goto((tmp_path / "report.html").as_uri())
     listing = page.locator("#ranked-words")

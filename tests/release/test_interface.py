@@ -66,9 +66,11 @@ def test_a_seeded_run_gives_the_released_scores(run, fresh_study):
     tolerance = 0.1 if run == "change" else 1e-4
     study = fresh_study(run)
     for name, released in SCORES[run].items():
+        kept = {key: score for key, score in released.items() if not is_corrected(run, name, key)}
+        if not kept:
+            continue
         result = study.result(name)
         now = result.scores | {"threshold": result.threshold}
-        kept = {key: score for key, score in released.items() if not is_corrected(run, name, key)}
         if result.kind == "baseline":
             # A baseline's mixed score only ever repeated its plain one.
             kept.pop("mixed_conll_f1", None)
