@@ -1,14 +1,10 @@
 """Starting the server."""
 
-import importlib
 import os
 import socket
-import threading
-import time
-from contextlib import suppress
 from pathlib import Path
 
-from streamlit import net_util, runtime
+from streamlit import net_util
 from streamlit.web import cli
 
 from linmap_core.errors import InputError
@@ -33,23 +29,8 @@ def serve(studies: list[Path], host: str, port: int | None, read_only: bool | No
     # For its banner and its check of origins, Streamlit would ask Amazon for our public address.
     net_util.get_external_ip = lambda: None  # type: ignore[assignment]
     _check_address(host, port or 0)
-    threading.Thread(target=_prepare_home, daemon=True).start()
     arguments = ["run", str(APP_ROOT / "app.py"), "--server.address", host]
     cli.main(arguments + (["--server.port", str(port)] if port else []), prog_name="streamlit")
-
-
-def _prepare_home() -> None:
-    """Import Home and open its study, once the server is up and while the browser loads."""
-    while not runtime.exists():
-        time.sleep(0.05)
-    time.sleep(0.3)
-    importlib.import_module("linmap_core.ui.home")
-    from linmap_core.study.library import offered_studies
-    from linmap_core.ui.studies import load
-
-    # The page reports a study that cannot be opened.
-    with suppress(InputError, StopIteration):
-        load(next(iter(offered_studies(only_given=True).values())))
 
 
 def _check_address(host: str, port: int) -> None:
