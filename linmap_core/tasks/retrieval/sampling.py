@@ -39,8 +39,8 @@ def sampled(index: Collection, size: int, seed: int) -> Collection:
         )
     if left_out := len(index.rows("test")) - len(whole.rows("test")):
         warn(
-            f"The sample holds no relevant document for {left_out:,} of the test queries, which "
-            "are not scored."
+            f"{left_out:,} of the test queries are not scored, because the sample is too small to "
+            "hold their relevant documents."
         )
     sample = _part(index, queries, documents)
     is_drawn = np.isin(documents, drawn)
@@ -59,12 +59,15 @@ def _with_fewer_lent(
 def _with_relevant(
     index: Collection, queries: Array, drawn: Array, most: int, random: np.random.Generator
 ) -> tuple[Array, Array]:
-    """Queries in random order, each with up to ten relevant documents, until `most` are added."""
+    """Queries in random order, each topped up to ten relevant documents, until `most` are added."""
     assert index.judgements
     grades, present, kept = index.judgements.grades, set(drawn.tolist()), []
     for query in random.permutation(queries):
         relevant = grades.indices[grades.indptr[query] : grades.indptr[query + 1]]
-        absent = set(random.permutation(relevant)[:DEPTH].tolist()) - present
+        present_first = sorted(
+            random.permutation(relevant).tolist(), key=lambda d: d not in present
+        )
+        absent = set(present_first[:DEPTH]) - present
         if len(present) + len(absent) > len(drawn) + most:
             break
         present |= absent

@@ -101,6 +101,21 @@ def test_a_sample_foretells_the_whole_index():
     assert in_sample > converted - old + 0.03
 
 
+def test_a_query_with_enough_relevant_documents_in_the_sample_adds_none_and_is_scored():
+    world = easy(3000, 300)
+    relevant = np.argwhere(world.labels[-300:, None] == world.labels[:-300]) + 1
+    study = linmap.run(
+        "retrieval",
+        vectors={"old": world.old[:-300], "new": world.new[:-300]},
+        query_vectors={"old": world.old[-300:], "new": world.new[-300:]},
+        qrels=pd.DataFrame(relevant, columns=["query_id", "doc_id"]),
+        sample=900,
+        maps=["ridge"],
+    )
+    assert study.counts["queries"] + study.counts["dev queries"] == 300
+    assert study.counts["documents"] < 1000
+
+
 @pytest.mark.slow
 def test_a_sample_does_not_flatter_reranking():
     random = np.random.default_rng(0)
