@@ -14,27 +14,32 @@ def error_counts(errors: pd.DataFrame) -> pd.Series:
     return counts.sort_values(ascending=False, kind="stable")
 
 
-def breakdown_chart(errors: pd.DataFrame, chosen: tuple[str, str] | None = None) -> go.Figure:
+def breakdown_chart(
+    errors: pd.DataFrame, chosen: tuple[str, str] | None = None, only: int | None = None
+) -> go.Figure:
     """`errors` has a row a mistake, with its `error` and `kind`. A click reports [error, kind]."""
     panels = [
         (str(error), f"{error[0].upper()}{error[1:]}: {counts.sum():,}", counts.droplevel("error"))
         for error, counts in error_counts(errors).groupby(level="error", observed=True)
     ]
-    return count_panels(panels, lambda kind, _: colour_of(kind), chosen)
+    return count_panels(panels, lambda kind, _: colour_of(kind), chosen, only)
 
 
 def count_panels(
     panels: list[tuple[str, str, pd.Series]],
     colour: Callable[[str, int], str],
     chosen: tuple[str, str] | None = None,
+    only: int | None = None,
 ) -> go.Figure:
     """One panel of bars for each name, title and counts by kind, all on one scale.
 
-    A click anywhere in a bar's row reports [name, kind]. The `chosen` row is shaded.
+    A click anywhere in a bar's row reports [name, kind]. The `chosen` row is shaded. With
+    `only`, just that panel is drawn, so that a narrow page can put the panels below each other.
     """
+    width = max([1, *(count for *_, counts in panels for count in counts)])
+    panels = panels if only is None else [panels[only]]
     titles = [f"<b>{literal(title)}</b>" for _, title, _ in panels]
     layout = grid_layout(1, max(len(panels), 1), titles, (0.04, 0))
-    width = max([1, *(count for *_, counts in panels for count in counts)])
     tallest = max([1, *(len(counts) for *_, counts in panels)])
     bars = []
     for panel, (name, _, counts) in enumerate(panels):

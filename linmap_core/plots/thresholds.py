@@ -6,7 +6,7 @@ import pandas as pd
 
 from linmap_core.plots.pair_grid import native_ends
 from linmap_core.plots.scores import BEATS
-from linmap_core.study import Selection, Study
+from linmap_core.study import Result, Selection, Study
 from linmap_core.study.records import Slider
 from linmap_core.study.views import Sweeps
 
@@ -27,15 +27,23 @@ def sweep_names(study: Study) -> list[str]:
 
 
 def companions(selection: Selection) -> list[str]:
-    """The selected result, and those to draw beside it: its native ends, then the leaders."""
+    """The selected result, and those to draw beside it: its native ends, then the leaders.
+
+    One axis holds one kind of score, so a classifier and a space's cosines are kept apart.
+    """
     study = selection.study
     results = [selection.result, *native_ends(study, selection.result).values()]
     results += [
         leader for kind in ("learned", "mapped", "native") if (leader := study.leader(kind))
     ]
     swept = sweep_names(study)
-    names = dict.fromkeys(result.name for result in results if result.name in swept)
+    alike = [result for result in results if _has_space(result) == _has_space(selection.result)]
+    names = dict.fromkeys(result.name for result in alike if result.name in swept)
     return list(names)[:_MOST_OPENING]
+
+
+def _has_space(result: Result) -> bool:
+    return bool(result.source or result.space)
 
 
 def baseline_values(study: Study, names: Sequence[str]) -> dict[str, dict[str, float]]:
@@ -61,12 +69,10 @@ def scores_at(study: Study, threshold: float | None) -> pd.DataFrame:
     swept: dict[str, dict[str, object]] = {}
     for name in names:
         selection = Selection.of(study, name, threshold).on_step()
-        scores = selection.scores()
-        swept[name] = {"Threshold": selection.threshold, **printed(scores)}
-        baselines = study.baselines(selection.result, main)
-        if baselines and selection.result.kind != "baseline" and main in scores:
-            is_above = scores[main] > baselines[0].scores[main] + 1e-6
-            swept[name]["Above the baselines"] = BEATS[bool(is_above)]
+        swept[name] = {"Threshold": selection.threshold, **printed(selection.scores())}
+        # Scores at any other threshold have no interval, and so no verdict.
+        if threshold is None:
+            swept[name]["Beats baselines"] = BEATS[study.beats_baselines(selection.result, main)]
     table = [{"Result": name, **row} for name, row in swept.items()]
     table += [{"Result": name, **row} for name, row in rows.items() if name not in swept]
     return pd.DataFrame(table)

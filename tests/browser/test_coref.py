@@ -58,7 +58,7 @@ def test_a_bar_of_errors_lists_its_links_each_time_it_is_clicked(dashboard, stud
     page = dashboard.open("errors", **place)
     expect(page.get_by_text(f"and misses {missed}.")).to_be_visible()
     for _ in range(2):
-        count = click_row(dashboard, "errors", 0)
+        count = click_row(dashboard, "errors_0", 0)
         expect(page.get_by_role("columnheader", name="Score")).to_be_visible()
         expect(page.get_by_text(f"{count:,} in all.")).to_be_visible()
         dashboard.select("Show", "Fused gold clusters")

@@ -11,6 +11,8 @@ from linmap_core.plots.report import html_report
 from linmap_core.plots.scores import ranked_rows, score_table
 from linmap_core.plots.survival import survival
 from linmap_core.plots.tables import to_latex
+from linmap_core.plots.thresholds import companions, scores_at
+from linmap_core.study import Selection
 from linmap_core.tasks.registry import task_of
 
 
@@ -48,3 +50,18 @@ def test_the_report_counts_as_many_false_links_as_its_linked_view(study, mixed):
     links = task_of(study).links(study, mixed)
     is_false = (links["score"] > mixed.threshold) & (links["kind"] != "Coreferent")
     assert sum(k["count"] for k in kinds if k["error"] == "False link") == is_false.sum() > 0
+
+
+def test_the_table_of_thresholds_gives_homes_verdict_and_none_at_a_dragged_line():
+    study = linmap.open_study("demo-coref")
+    at_home = score_table(study).set_index("Name")["Beats baselines"]
+    here = scores_at(study, None).set_index("Result")["Beats baselines"].dropna()
+    assert set(here) == {"yes", "no"}
+    assert here.to_dict() == at_home[here.index].to_dict()
+    assert "Beats baselines" not in scores_at(study, 0.7)
+
+
+def test_probabilities_and_cosines_do_not_open_on_one_axis():
+    study = linmap.open_study("demo-cognates")
+    for name, kinds in (("ed (logistic)", {"learned"}), ("mBERT → LaBSE", {"mapped", "native"})):
+        assert {study.result(n).kind for n in companions(Selection.of(study, name))} == kinds

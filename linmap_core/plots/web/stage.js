@@ -144,9 +144,12 @@ function drawScores(parent, { slider, term, rows, baselines, short = String }, k
   const table = make(parent, "table", { class: "scores", style: `--columns:${keys.length}` });
   const header = make(table, "tr", { class: "header" });
   make(header, "td", { class: "who" });
-  for (const key of keys) term(make(header, "th", { scope: "col" }), slider.labels[key]);
+  const classOf = (key) => (key === main ? "main" : slider.curves.includes(key) ? "" : "uncurved");
+  for (const key of keys) {
+    term(make(header, "th", { scope: "col", class: classOf(key) }), slider.labels[key]);
+  }
   const cellsOf = (row) => keys.map((key) =>
-    make(row, "td", { "data-key": key, class: key === main ? "main" : "" }));
+    make(row, "td", { "data-key": key, class: classOf(key) }));
   const fills = rows.map(({ space, colour, leads }) => {
     const row = make(table, "tr", { "data-space": space.label, class: leads ? "leads" : "" });
     const head = make(row, "th", { scope: "row", class: "who" });

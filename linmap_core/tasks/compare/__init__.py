@@ -58,6 +58,7 @@ TASK = Task(
     extension_options=("vectors", "steps", "layers", "limit", "seed", "protocol"),
     reads_other_studies=True,
     data_sets={"demo": "Demo sentences", "sib200": "SIB-200 (Assamese and Bengali)"},
+    first_run="It downloads the sentences and one model (480 MB) once, and takes about a minute.",
     columns=(("text",), ("id", "label", "split", "translation")),
     colours={"true pair": "blue", "random": "grey"},
     predictions=imported_on_call(__name__, "views:predictions"),

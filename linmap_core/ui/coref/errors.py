@@ -24,7 +24,7 @@ from linmap_core.ui.coref.clusters import (
     touching,
 )
 from linmap_core.ui.coref.mentions import pair_rows, with_sentences
-from linmap_core.ui.widgets import as_typed, chart, table_downloads
+from linmap_core.ui.widgets import as_typed, plot, plot_downloads, table_downloads
 
 _FUSED = "Fused gold clusters"
 _KINDS = (
@@ -55,13 +55,14 @@ def render(study: Study) -> None:
     above = st.container()
     shown = choice("Show", lists, "error", width=400)
     with above:
-        chart(
-            breakdown_chart(links, bars.get(shown)),
+        for number, column in enumerate(st.columns(links["error"].nunique())):
+            with column:
+                figure = breakdown_chart(links, bars.get(shown), number)
+                plot(figure, f"errors_{number}", lambda bar: address.update(error=": ".join(bar)))
+        plot_downloads(
+            lambda: paper_plots.breakdown(selected, links, where),
             "errors",
             f"{LINK_TERMS} {_KINDS}",
-            lambda bar: address.update(error=": ".join(bar)),
-            least_width=480,
-            for_paper=lambda: paper_plots.breakdown(selected, links, where),
         )
     if shown == _FUSED:
         _list_fusions(selected, touching(_fusions(selected), members))
