@@ -16,6 +16,7 @@ from benchmarks.timing import Row, agree, timed
 from linmap_core.maps import fit_all_pairs
 from linmap_core.maps.ridge import RELATIVE_ALPHAS
 from linmap_core.plots.density import densities
+from linmap_core.plots.kde import pair_scores
 from linmap_core.spaces import Array, unit
 from linmap_core.tasks.coref.clustering.linkage import members_of
 from linmap_core.tasks.coref.clustering.single_linkage import single_linkage
@@ -72,7 +73,8 @@ def thresholds() -> Row:
 
 def kde_grid() -> Row:
     study = ecbplus_study()
-    pairs, names = study.tables["similarities"], [r.name for r in study.results if r.source]
+    names = [*study.embeddings, *study.maps]
+    pairs = pair_scores(study, names)
     ours, our_time = timed(lambda: densities(pairs, names), 5)
 
     def peer() -> dict[tuple[str, str], Array]:

@@ -46,4 +46,4 @@ def ecbplus_study(mentions: str = "event") -> Study:
     """ECB+'s own mentions and clusters, in 4 planted spaces and their 12 maps."""
     with TemporaryDirectory() as folder:
         files = ecbplus_vectors(Path(folder), WIDTHS)
-        return run_task("coref", "ecbplus", vectors=files, mentions=mentions)
+        return run_task("coref", "ecbplus", vectors=files, mentions=mentions, maps=["ridge"])

@@ -50,6 +50,6 @@ def _report(code: Path, files: dict[str, str], study: Path) -> Any:
         return subprocess.check_output([sys.executable, *words], cwd=code, env=settings)
 
     vectors = [f"--vectors={name}={path}" for name, path in files.items()]
-    python("-m", "linmap_core", "coref", "ecbplus", *vectors, f"--out={study}")
+    python("-m", "linmap_core", "coref", "ecbplus", *vectors, "--maps=ridge", f"--out={study}")
     runs = [json.loads(python("-c", _EXPORT, str(study))) for _ in range(2)]
     return min(runs, key=lambda run: run["seconds"])
