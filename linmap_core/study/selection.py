@@ -80,7 +80,8 @@ class Selection:
     def sweep(self) -> pd.DataFrame | None:
         """The result's rows of `Sweeps`, if it has any."""
         sweeps = Sweeps.find(self.study)
-        return sweeps[self.name] if sweeps and self.name in sweeps.names else None
+        rows = sweeps[self.name] if sweeps else None
+        return None if rows is None or rows.empty else rows
 
     @cached_property
     def pair_scores(self) -> Array | None:

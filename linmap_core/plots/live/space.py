@@ -105,7 +105,7 @@ def _reported(selection: Selection) -> dict[str, Any]:
 def _link_totals(study: Study, links: pd.DataFrame) -> dict[str, Any]:
     """The kinds of link with their colours, and how many links the gold clusters need."""
     items = Items.of(study)
-    gold = [] if items.gold_clusters is None else list(items.gold_clusters[items.scored])
+    gold = [] if items.gold_clusters is None else items.gold_clusters[items.scored].tolist()
     kinds = [[kind, colour_of(kind)] for kind in links["kind"].cat.categories]
     return {"linkKinds": kinds, "goldLinks": len(gold) - len(set(gold))}
 
@@ -130,16 +130,22 @@ def _link_columns(
 
 def gold_joins(links: pd.DataFrame, gold: Array) -> list[int]:
     """For each link in turn, how many gold clusters have a piece in both clusters that it joins."""
-    # Each item's cluster is a list of its members, with the set of their gold clusters.
-    clusters = [([item], {name}) for item, name in enumerate(gold.tolist())]
-    joins = []
+    names, parent, joins = gold.tolist(), list(range(len(gold))), []
+    # The gold clusters within each cluster of several items, by its root.
+    held: dict[int, set[Any]] = {}
+
+    def root(item: int) -> int:
+        while parent[item] != item:
+            parent[item] = parent[parent[item]]
+            item = parent[item]
+        return item
+
     for first, second in zip(links["first"].tolist(), links["second"].tolist(), strict=True):
-        smaller, larger = clusters[first], clusters[second]
-        if len(smaller[0]) > len(larger[0]):
-            smaller, larger = larger, smaller
-        joins.append(len(smaller[1] & larger[1]))
-        larger[0].extend(smaller[0])
-        larger[1].update(smaller[1])
-        for item in smaller[0]:
-            clusters[item] = larger
+        a, b = root(first), root(second)
+        few, many = held.pop(a, None) or {names[a]}, held.pop(b, None) or {names[b]}
+        if len(few) > len(many):
+            a, b, few, many = b, a, many, few
+        joins.append(len(few & many))
+        many |= few
+        parent[a], held[b] = b, many
     return joins

@@ -113,9 +113,9 @@ def scored_mentions(study: Study) -> pd.DataFrame:
 def links_of(study: Study, name: str) -> pd.DataFrame:
     """The `first`, `second` and `score` of each link of a result's tree, the most similar first."""
     links = Links.find(study)
-    if links is None or name not in links.names:
+    if links is None or (rows := links[name]).empty:
         raise InputError(f"This study keeps no links of {name}. Name a space or a learner.")
-    table = links[name][["first", "second", "similarity"]].reset_index(drop=True)
+    table = rows[["first", "second", "similarity"]].reset_index(drop=True)
     return table.rename(columns={"similarity": "score"})
 
 
