@@ -1,7 +1,5 @@
 """A retrieval run on wide vectors, beside the same run on narrow ones."""
 
-import time
-
 import numpy as np
 import pandas as pd
 
@@ -13,13 +11,16 @@ _TOPICS, _MEANINGS = 80, 64
 
 
 def measure(rows: int = 4000, narrow: int = 384, wide: int = 3072) -> Row:
-    """Both widths show the same meanings, each through its own random matrix and with noise."""
+    """Both widths show the same meanings, each through its own random matrix and with noise.
+
+    This goes by the clock, since CPU time would count the waiting threads of the narrow run.
+    """
     run(400, 64)  # Imports are not timed.
-    slim, slim_time = timed(lambda: run(rows, narrow), 1, time.process_time)
-    broad, broad_time = timed(lambda: run(rows, wide), 1, time.process_time)
+    slim, slim_time = timed(lambda: run(rows, narrow))
+    broad, broad_time = timed(lambda: run(rows, wide))
     actions = {study.reported["advice"]["action"] for study in (slim, broad)}
     return Row(
-        f"Retrieval on {rows:,} rows, {wide:,} wide, in CPU time",
+        f"Retrieval on {rows:,} rows, {wide:,} wide",
         f"The same, {narrow} wide",
         broad_time,
         slim_time,

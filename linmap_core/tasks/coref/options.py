@@ -25,7 +25,7 @@ _BEST = {
     "context": "sentence",
     "linkage": "average",
     "group_documents": True,
-    "learn": ("map", "bi-encoder"),
+    "learn": ("map", "bi-encoder", "pair-scorer"),
 }
 PRESETS: dict[str, dict[str, Any]] = {
     "quick": _BEST | {"learn": ("pair-scorer",)},
@@ -54,7 +54,7 @@ class CorefOptions(Options):
     )
     preset: str | None = option(
         None,
-        "A recipe that learns: a pair scorer, a map and a bi-encoder, or all that can be.",
+        "A recipe that learns: a pair scorer, also a map and a bi-encoder, or all that can be.",
         choices=PRESETS,
     )
     context: str | None = option(

@@ -128,13 +128,14 @@ class Results:
         evaluator.add(replace(result, details={WEIGHT: weight}), linked)
 
     def add_pair_scorer(
-        self, frozen: Sequence[Embeddings], texts: Mapping[str, str], weights: Array
+        self, natives: Sequence[Embeddings], texts: Mapping[str, str], weights: Array
     ) -> None:
-        """The pages project its mentions in the first of the `frozen` spaces."""
-        from linmap_core.tasks.coref.training.pair_scorer import PairScorer
+        """The pages project its mentions in the first of the `natives`."""
+        from linmap_core.tasks.coref.training.pair_scorer import PairScorer, spaces_weighed
 
         evaluator, clustering = self.evaluator, self.clusterings[-1]
-        scorer = PairScorer(evaluator.items, texts, [space.vectors for space in frozen])
+        spaces = [space.vectors for space in natives[: spaces_weighed(weights)]]
+        scorer = PairScorer(evaluator.items, texts, spaces)
 
         def scored(rows: Array) -> tuple[Tree, csr_array]:
             groups = members_of(clustering.groups_of(rows))
@@ -145,8 +146,8 @@ class Results:
 
         (tree, scores), dev = scored(evaluator.rows), evaluator.thresholds.rows
         dev_tree = scored(dev)[0] if len(dev) else None
-        result = Result(PAIR_SCORER, "learned", {}, space=frozen[0].space.name)
-        linked = Linked(frozen[0].vectors[evaluator.rows], tree, dev_tree, scores)
+        result = Result(PAIR_SCORER, "learned", {}, space=natives[0].space.name)
+        linked = Linked(natives[0].vectors[evaluator.rows], tree, dev_tree, scores)
         evaluator.add(_labelled(result, clustering), linked)
 
     def _linked(self, clustering: Clustering, vectors_of: VectorsOf) -> Linked:

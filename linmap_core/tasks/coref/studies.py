@@ -29,7 +29,13 @@ from linmap_core.tasks.coref.scoring.thresholds import (
     TunedThresholds,
 )
 from linmap_core.tasks.coref.stored_corpus import store_corpus
-from linmap_core.tasks.coref.training.trained import Trained, check_learnable, combined, train
+from linmap_core.tasks.coref.training.trained import (
+    Trained,
+    check_learnable,
+    combined,
+    train,
+    with_pair_scorer,
+)
 from linmap_core.tasks.coref.views import Documents, Mentions, Method, UserColumns
 
 # Below this, the search takes less time than starting a GPU does.
@@ -81,6 +87,7 @@ def trained_study(corpus: Corpus, options: CorefOptions) -> Study:
     neighbours = data.group_documents(None)
     trained = train(data, list(frozen.values()))
     spaces = _spaces(data, frozen, trained)
+    trained = with_pair_scorer(trained, data, list(spaces.natives.values()))
     maps = mapping.fit_maps(data, spaces.natives, spaces.models)
     thresholds = TunedThresholds(data.items, options)
     fitted = FittedMethod(trained, maps, neighbours, thresholds, has_no_map=options.rules.holds_out)
@@ -149,7 +156,7 @@ def _scored(data: RunData, spaces: Spaces, fitted: FittedMethod) -> Evaluator:
         strongest = [*spaces.tuned.values(), *spaces.derived.values()][-1]
         results.add_cross_encoder(str(folder), data.sentences, strongest)
     if (weights := fitted.trained.pair_weights) is not None:
-        results.add_pair_scorer(list(spaces.frozen.values()), data.texts, weights)
+        results.add_pair_scorer(list(natives.values()), data.texts, weights)
     return evaluator
 
 

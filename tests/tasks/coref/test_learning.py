@@ -18,6 +18,7 @@ from linmap_core.tasks.coref.clustering.linkage import average_linkage, cosine_m
 from linmap_core.tasks.coref.document_groups import group_documents
 from linmap_core.tasks.coref.passages import beside
 from linmap_core.tasks.coref.training import trainer as learning
+from linmap_core.tasks.coref.training.pair_scorer import spaces_weighed
 from linmap_core.tasks.coref.views import scored_mentions, tree_of
 
 RECIPE = "[average, grouped]"
@@ -93,6 +94,8 @@ def test_training_beats_the_frozen_model_and_the_tuned_one_joins_the_maps(traine
     assert score[f"Tuned tiny-bert {RECIPE}"] > score[f"tiny-bert {RECIPE}"] + 0.1
     assert score[f"Cross-encoder {RECIPE}"] > score[f"tiny-bert {RECIPE}"]
     assert {"same-lemma [grouped]", "Learned map", "tiny-bert → Tuned tiny-bert"} <= set(score)
+    assert spaces_weighed(study.arrays["pair_weights"]) == 2
+    assert score[f"Pair scorer {RECIPE}"] > score[f"tiny-bert {RECIPE}"]
     groups = scored_mentions(study)["document_group"].to_numpy()
     tree = tree_of(study, f"Combined {RECIPE}")
     assert len(set(groups)) > 1

@@ -23,6 +23,7 @@ from linmap_core.tasks.coref.document_groups import OPENING_CHARACTERS
 MOST_MENTIONS, MOST_TRAINING_PAIRS = 5000, 300_000
 # A verb's arguments mostly stand within the first reach.
 NEAR_WORDS, FAR_WORDS = 4, 7
+_FEATURES_OF_A_SPACE, _FEATURES_OF_THE_TEXT = 2, 11
 _WORD = regex.compile(r"\w+")
 
 
@@ -91,6 +92,11 @@ class PairScorer:
         document, ids = pd.factorize(mentions["doc_id"])
         openings = _overlap(_words(self.texts[doc_id][:OPENING_CHARACTERS]) for doc_id in ids)
         yield openings[np.ix_(document, document)]
+
+
+def spaces_weighed(weights: Array) -> int:
+    """How many spaces these weights were fitted on. The first weight is the intercept."""
+    return (len(weights) - 1 - _FEATURES_OF_THE_TEXT) // _FEATURES_OF_A_SPACE
 
 
 def _words(text: str) -> list[str]:

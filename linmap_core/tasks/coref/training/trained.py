@@ -1,7 +1,7 @@
 """The trained parts of a method: made by this run, or taken from an earlier study."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -71,16 +71,14 @@ def check_learnable(data: RunData) -> None:
 
 
 def train(data: RunData, frozen: Sequence[Embeddings]) -> Trained:
-    """All that `--learn` names, from the train mentions."""
+    """All that `--learn` names but the pair scorer, from the train mentions."""
     options, learn = data.options, set(data.options.learn or ())
     if learn & {"map", "pair-scorer"} and not frozen:
         raise InputError(
             "A learned map or a pair scorer needs frozen vectors. Give --models or --vectors."
         )
     rows = np.flatnonzero(data.items["split"] == "train")
-    trained = Trained(
-        pair_weights=_pair_weights(data, frozen, rows) if "pair-scorer" in learn else None
-    )
+    trained = Trained()
     if learn <= {"pair-scorer"}:
         return trained
     from linmap_core.tasks.coref.training.trainer import Trainer
@@ -100,14 +98,18 @@ def train(data: RunData, frozen: Sequence[Embeddings]) -> Trained:
     return trained
 
 
-def _pair_weights(data: RunData, frozen: Sequence[Embeddings], rows: Array) -> Array:
+def with_pair_scorer(trained: Trained, data: RunData, spaces: Sequence[Embeddings]) -> Trained:
+    """It comes last, because it learns from the bi-encoder's cosines too."""
+    if "pair-scorer" not in (data.options.learn or ()):
+        return trained
     from linmap_core.tasks.coref.training.pair_scorer import PairScorer
 
+    rows = np.flatnonzero(data.items["split"] == "train")
     groups = np.zeros(len(rows), int)
     if "document_group" in data.items:
         groups = data.items["document_group"].to_numpy()[rows]
-    scorer = PairScorer(data.items, data.texts, [space.vectors for space in frozen])
-    return scorer.fit(rows, groups, data.options.seed)
+    scorer = PairScorer(data.items, data.texts, [space.vectors for space in spaces])
+    return replace(trained, pair_weights=scorer.fit(rows, groups, data.options.seed))
 
 
 def _spread(spaces: Sequence[Embeddings], rows: Array) -> Array:
