@@ -79,7 +79,7 @@ TASK = Task(
     },
     columns=(("lemma", "grouping", "context", "indexes_target_token"), ()),
     pages=("semantic_change", "alignment", "model_pairs", "thresholds", "projections", "maps"),
-    first_run="It downloads the addresses (4 MB) once, and trains word2vec for some minutes.",
+    first_run="It downloads the addresses (4 MB) once, and trains word2vec for about 3 minutes.",
     other_layouts=(("date", "text"), ("year", "text")),
     colours={"same word": "blue", "target word": "vermilion", "random": "grey"},
     terms={

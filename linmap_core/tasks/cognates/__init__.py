@@ -40,7 +40,7 @@ TASK = Task(
     },
     extension_options=("features", "classifiers", "pair_specific", "epochs"),
     data_sets={"demo": "Demo word list", "iecor": "IE-CoR"},
-    first_run="It downloads the data and three models (3.7 GB) once, and runs for some minutes.",
+    first_run="It downloads the data and three models (3.7 GB) once, and takes about 3 minutes.",
     columns=(
         ("word_a", "word_b", "label"),
         ("pair_type", "group", "split", "sentence_a", "sentence_b", "gloss", "ipa_a", "ipa_b"),

@@ -67,7 +67,7 @@ TASK = Task(
         "xquad": "XQuAD",
         "xquad-sentences": "XQuAD's sentences",
     },
-    first_run="It downloads the data and two models (230 MB) once, and runs for some minutes.",
+    first_run="It downloads the data and two models (230 MB) once, and takes about 3 minutes.",
     columns=(("text",), ("id", "title", "label", "split")),
     pages=("migration", "hits", "model_pairs", "thresholds", "projections", "maps"),
     predictions=imported_on_call(__name__, "views:predictions"),
