@@ -25,6 +25,7 @@ _STYLE = """<style>
 [class*="st-key-clicks_"] { display: none; }
 /* Streamlit's own CSV would lack the study's caveat, and lets a spreadsheet run a cell. */
 [data-testid="stElementToolbarButton"]:has([aria-label="Download as CSV"]) { display: none; }
+[class*="st-key-scroll_"] { overflow-x: auto; }
 @media (min-width: 769px) {
   [data-testid="stHeader"] { background: none; pointer-events: none; }
   [data-testid="stHeader"] * { pointer-events: none; }

@@ -53,14 +53,19 @@ def chart(
     name: str,
     caption: str = "",
     on_click: Callable[[Any], None] | None = None,
+    least_width: int = 0,
     for_paper: Callable[[], Plot] | None = None,
 ) -> None:
     """`name` names the download and is unique on the page. A click passes on its `customdata`.
 
-    With `for_paper`, that plot is downloaded in its place.
+    On a screen narrower than `least_width` pixels, the chart scrolls sideways. With `for_paper`,
+    that plot is downloaded in its place.
     """
     with st.container(gap="xxsmall"):
-        plot(figure, name, on_click)
+        with st.container(key=f"scroll_{name}"):
+            plot(figure, name, on_click)
+        if least_width:
+            st.html(f"<style>.st-key-chart_{name} {{ min-width: {least_width}px }}</style>")
         if for_paper:
             plot_downloads(for_paper, name, caption)
         else:
