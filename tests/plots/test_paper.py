@@ -86,7 +86,7 @@ def test_the_pca_draws_the_dashboards_points(study):
 
 @pytest.mark.slow
 def test_the_errors_have_the_dashboards_bars(study):
-    (traces,) = charts("errors")
+    traces = [trace for panel in charts("errors") for trace in panel]
     axes = linmap.plot(study, "errors", RESULT, THRESHOLD).axes
     drawn = [[bar.get_width() for bar in ax.patches] for ax in axes]
     assert drawn == [list(trace["x"]) for trace in traces[2::3]]
