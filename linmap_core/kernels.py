@@ -28,6 +28,14 @@ def kernel(loop: Loop, steps: int, *calls: Callable[..., Any]) -> Loop:
     return loop if _steps_taken <= PLAIN_STEPS else _compiled(loop, calls)  # type: ignore[return-value]
 
 
+def root_of(parent: Any, node: int) -> int:
+    """A node's root in a union-find forest. `parent` is a list or an array, updated in place."""
+    while parent[node] != node:
+        parent[node] = parent[parent[node]]
+        node = parent[node]
+    return node
+
+
 @cache
 def _compiled(loop: Callable[..., Any], calls: tuple[Callable[..., Any], ...]) -> object:
     from numba import njit

@@ -12,6 +12,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from linmap_core.evaluation.metrics import Metric
+from linmap_core.kernels import root_of
 from linmap_core.plots.density import Densities, rows_by_type
 from linmap_core.plots.live.packing import packed
 from linmap_core.plots.scores import ScoreRow
@@ -133,15 +134,8 @@ def gold_joins(links: pd.DataFrame, gold: Array) -> list[int]:
     names, parent, joins = gold.tolist(), list(range(len(gold))), []
     # The gold clusters within each cluster of several items, by its root.
     held: dict[int, set[Any]] = {}
-
-    def root(item: int) -> int:
-        while parent[item] != item:
-            parent[item] = parent[parent[item]]
-            item = parent[item]
-        return item
-
     for first, second in zip(links["first"].tolist(), links["second"].tolist(), strict=True):
-        a, b = root(first), root(second)
+        a, b = root_of(parent, first), root_of(parent, second)
         few, many = held.pop(a, None) or {names[a]}, held.pop(b, None) or {names[b]}
         if len(few) > len(many):
             a, b, few, many = b, a, many, few

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from linmap_core.kernels import root_of
 from linmap_core.spaces import Array, unit
 from linmap_core.study import Result, Selection, Study
 from linmap_core.tasks.coref import LINK_KINDS
@@ -66,14 +67,9 @@ def fusions(selection: Selection) -> pd.DataFrame:
     parent, size = list(range(len(gold))), [1] * len(gold)
     holds: dict[int, Counter[str]] = {}
 
-    def root(node: int) -> int:
-        while parent[node] != node:
-            node = parent[node]
-        return node
-
     rows = []
     for first, second, score in _kept_links(selection).itertuples(index=False):
-        a, b = root(first), root(second)
+        a, b = root_of(parent, first), root_of(parent, second)
         small, large = sorted((a, b), key=size.__getitem__)
         few, many = (holds.pop(end, Counter([gold[end]])) for end in (small, large))
         if gold[first] != gold[second]:

@@ -8,7 +8,7 @@ for only a few mentions.
 
 import numpy as np
 
-from linmap_core.kernels import kernel
+from linmap_core.kernels import kernel, root_of
 from linmap_core.spaces import Array, cosines, unit
 from linmap_core.tasks.coref.clustering.halves import Halves
 from linmap_core.tasks.coref.clustering.tree import Tree
@@ -170,13 +170,6 @@ def _insert(near: Array, similarity: Array, mention: int, value: float) -> np.fl
         at -= 1
     near[at], similarity[at] = mention, value
     return similarity[-1]
-
-
-def root_of(parent: Array, node: int) -> int:
-    while parent[node] != node:
-        parent[node] = parent[parent[node]]
-        node = parent[node]
-    return node
 
 
 def _join(parent: Array, pairs: Array) -> Array:

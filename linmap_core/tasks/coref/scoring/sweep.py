@@ -3,9 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from linmap_core.kernels import kernel
+from linmap_core.kernels import kernel, root_of
 from linmap_core.spaces import Array
-from linmap_core.tasks.coref.clustering.single_linkage import root_of
 from linmap_core.tasks.coref.clustering.tree import Tree
 from linmap_core.tasks.coref.scoring.matching import best_matching
 from linmap_core.tasks.coref.scoring.metrics import CONLL_METRICS, ratio
