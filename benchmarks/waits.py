@@ -95,9 +95,13 @@ def small_run() -> Row:
         imports = "import pandas, pyarrow, scipy.stats, sklearn.linear_model"
         printed, our_time = timed(lambda: run(*command), 2 * REPEATS)
         floor = timed(lambda: run(sys.executable, "-c", imports), 2 * REPEATS)[1]
-    work = "`coref` on 1,280 mentions' vectors"
-    peer, results = "Importing pandas, Arrow, SciPy, scikit-learn", json.loads(printed)["results"]
-    return Row(work, peer, our_time, floor, "2× as long", f"{len(results)} results", is_floor=True)
+        is_same = json.loads(run(*command)) == json.loads(printed)
+    work, peer = (
+        "`coref` on 1,280 mentions' vectors",
+        "Importing pandas, Arrow, SciPy, scikit-learn",
+    )
+    agreement = agree(is_same, "a further run prints the same")
+    return Row(work, peer, our_time, floor, "2× as long", agreement, is_floor=True)
 
 
 def first_result() -> Row:

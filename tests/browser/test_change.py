@@ -95,7 +95,7 @@ def test_the_words_that_home_names_lead_the_chart_and_the_report_and_can_be_foun
     page = dashboard.open(study=DEMO, home="As a table")
     answer = page.get_by_role("heading", name="in Top-1 retrieval").inner_text()
     top1 = re.search(r"scores ([\d.]+%?) in", answer)[1]
-    expect(page.locator(".st-key-chart_survival")).to_contain_text(top1)
+    expect(page.locator(".st-key-chart_survival .y2tick").first).to_contain_text(top1)
     leaders = re.search(r"led by (.*?)\.", page.get_by_text("led by").inner_text())[1].split(", ")
     page.get_by_role("link", name="1. Semantic change").click()
     expect(page.locator(".st-key-chart_ranked .textpoint text")).to_contain_text(leaders)
