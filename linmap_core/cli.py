@@ -58,8 +58,8 @@ def _default(
 
 
 def main(arguments: list[str] | None = None) -> None:
-    # Imports make half a million lasting objects. Searching them for cycles, while they are made
-    # and again at the exit, would take a sixth of a short run.
+    # Imports make many lasting objects. Searching them for cycles, while they are made and again
+    # at the exit, would take a sixth of a short run.
     gc.set_threshold(20_000)
     atexit.register(gc.freeze)
     arguments = sys.argv[1:] if arguments is None else arguments

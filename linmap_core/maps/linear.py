@@ -42,16 +42,15 @@ class LinearMap(Map):
     def _solve(
         self, source: TrainingRows, targets: list[TrainingRows], groups: Array | None
     ) -> list[Solution]:
-        """One for each target."""
+        """For each target: weights of shape (source width, target width), and tuned values."""
         raise NotImplementedError
 
     def _learn(
         self, source: TrainingRows, targets: list[TrainingRows], groups: Array | None
     ) -> list[Learned]:
         learned: list[Learned] = []
-        for target, (weights, tuned) in zip(
-            targets, self._solve(source, targets, groups), strict=True
-        ):
+        solved = self._solve(source, targets, groups)
+        for target, (weights, tuned) in zip(targets, solved, strict=True):
             intercept = narrowed(target.mean - (source.mean[None] @ weights)[0])
             kept = weights if isinstance(weights, SpanWeights) else narrowed(weights)
             learned.append(({"weights": kept, "intercept": intercept}, tuned))

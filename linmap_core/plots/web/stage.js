@@ -144,7 +144,10 @@ function drawScores(parent, { slider, term, rows, baselines, short = String }, k
   const table = make(parent, "table", { class: "scores", style: `--columns:${keys.length}` });
   const header = make(table, "tr", { class: "header" });
   make(header, "td", { class: "who" });
-  const classOf = (key) => (key === main ? "main" : slider.curves.includes(key) ? "" : "uncurved");
+  const classOf = (key) => {
+    if (key === main) return "main";
+    return slider.curves.includes(key) ? "" : "uncurved";
+  };
   for (const key of keys) {
     term(make(header, "th", { scope: "col", class: classOf(key) }), slider.labels[key]);
   }

@@ -54,7 +54,8 @@ class CorefOptions(Options):
     )
     preset: str | None = option(
         None,
-        "A recipe that learns: a pair scorer, also a map and a bi-encoder, or all that can be.",
+        "A recipe for training. quick trains a pair scorer, best adds a map and a bi-encoder, and "
+        "thorough adds a cross-encoder.",
         choices=PRESETS,
     )
     context: str | None = option(

@@ -95,7 +95,10 @@ class PairScorer:
 
 
 def spaces_weighed(weights: Array) -> int:
-    """How many spaces these weights were fitted on. The first weight is the intercept."""
+    """How many spaces these weights were fitted on. The first weight is the intercept.
+
+    A stored study's scorer may have seen only its frozen spaces, which come before the tuned one.
+    """
     return (len(weights) - 1 - _FEATURES_OF_THE_TEXT) // _FEATURES_OF_A_SPACE
 
 
